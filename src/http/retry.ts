@@ -1,0 +1,23 @@
+import { type Clock, SECOND } from "../model/clock.ts";
+import type { Log } from "../model/log.ts";
+import { Transient } from "./errors.ts";
+
+const WAITS_IN_SECONDS = [2, 4, 8, 15];
+
+/** Five tries at most. Only a transient failure is tried again, and only if `worthRepeating` agrees. */
+export async function retrying<Result>(
+  { clock, log }: { clock: Clock; log: Log },
+  attempt: () => Promise<Result>,
+  worthRepeating: (failure: Transient) => boolean = () => true,
+): Promise<Result> {
+  for (const wait of WAITS_IN_SECONDS) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof Transient && worthRepeating(error))) throw error;
+      log.info(`${error.message} Trying again in ${wait} s.`);
+    }
+    await clock.sleep(wait * SECOND);
+  }
+  return attempt();
+}

@@ -1,0 +1,82 @@
+import { DAY } from "./clock.ts";
+
+/** A calendar date, `YYYY-MM-DD`. These sort and compare as text. */
+export type Day = string;
+
+export const NEW_YORK = "America/New_York";
+export const WEEKDAY_NAMES = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"] as const;
+
+export const isoInstant = (instant: number): string => new Date(instant).toISOString();
+export const addDays = (day: Day, days: number): Day => isoInstant(Date.parse(day) + days * DAY).slice(0, 10);
+export const daysBetween = (from: Day, to: Day): number => (Date.parse(to) - Date.parse(from)) / DAY;
+export const weekdayNumber = (day: Day): number => new Date(day).getUTCDay();
+const isWeekday = (day: Day): boolean => weekdayNumber(day) % 6 !== 0;
+const twoDigits = (value: number): string => String(value).padStart(2, "0");
+
+/** Null for a date that does not exist, such as 30 February. */
+export function calendarDay(year: number, month: number, day: number): Day | null {
+  const exists = year >= 1900 && year <= 2200 && month >= 1 && month <= 12 && day >= 1;
+  if (!exists || (day > 28 && day > new Date(Date.UTC(year, month, 0)).getUTCDate())) return null;
+  return `${year}-${twoDigits(month)}-${twoDigits(day)}`;
+}
+
+/** Reads `2026-12-31` and `20261231`. */
+export function parseDay(text: string): Day | null {
+  const parts = /^(\d{4})(-?)(\d\d)\2(\d\d)$/.exec(text);
+  return parts && calendarDay(Number(parts[1]), Number(parts[3]), Number(parts[4]));
+}
+
+export const isDay = (text: string): boolean => parseDay(text) === text;
+
+function stepToWeekday(day: Day, step: 1 | -1): Day {
+  const next = addDays(day, step);
+  return isWeekday(next) ? next : stepToWeekday(next, step);
+}
+
+export const weekdayBefore = (day: Day): Day => stepToWeekday(day, -1);
+export const weekdayOnOrBefore = (day: Day): Day => (isWeekday(day) ? day : weekdayBefore(day));
+
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+/** `YYYY-MM-DDTHH:MM` on the clocks of a zone. Throws for a zone that does not exist. */
+export function wallTime(instant: number, timeZone: string): string {
+  const digits = "2-digit";
+  const format =
+    formats.get(timeZone) ??
+    new Intl.DateTimeFormat("en-US", {
+      timeZone,
+      hourCycle: "h23",
+      year: "numeric",
+      month: digits,
+      day: digits,
+      hour: digits,
+      minute: digits,
+    });
+  formats.set(timeZone, format);
+  const [month, day, year, hour, minute] = format.format(instant).match(/\d+/g) ?? [];
+  return `${year}-${month}-${day}T${hour}:${minute}`;
+}
+
+/** A time that the autumn change repeats is its first occurrence; one that the spring change skips comes an hour later. */
+export function instantAt(day: Day, time: string, timeZone: string): number {
+  const wall = `${day}T${time}`;
+  const asUtc = Date.parse(`${wall}Z`);
+  const withOffsetAt = (probe: number) => asUtc - (Date.parse(`${wallTime(probe, timeZone)}Z`) - probe);
+  const early = withOffsetAt(asUtc - DAY);
+  const late = withOffsetAt(asUtc + DAY);
+  return early !== late && wallTime(early, timeZone) !== wall && wallTime(late, timeZone) === wall ? late : early;
+}
+
+export const newYorkDay = (instant: number): Day => wallTime(instant, NEW_YORK).slice(0, 10);
+
+/** The date of the newest statement that IBKR can have. Holidays get a statement too. */
+export const expectedDate = (instant: number): Day => weekdayBefore(newYorkDay(instant));
+
+/** Until the market opens, live prices are still those of the weekday before. */
+export function liveDate(instant: number): Day {
+  const day = newYorkDay(instant);
+  return instant < instantAt(day, "09:30", NEW_YORK) ? weekdayBefore(day) : weekdayOnOrBefore(day);
+}
+
+export const staleAfter = (asOf: Day): string =>
+  isoInstant(instantAt(stepToWeekday(stepToWeekday(asOf, 1), 1), "12:00", NEW_YORK));

@@ -1,0 +1,23 @@
+/** `Map.groupBy` arrives with Node 21. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
+  const groups = new Map<Key, [Item, ...Item[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Orders by code unit, so that files come out the same in every locale. Null sorts first. */
+export const compareText = (a: string | null, b: string | null): number =>
+  a === b ? 0 : (a ?? "") < (b ?? "") ? -1 : 1;
+
+export const distinct = <Item>(items: Iterable<Item>): Item[] => [...new Set(items)];
+
+/** The one value that all items agree on, else null. */
+export function unanimous<Item>(items: Iterable<Item>): Item | null {
+  const [first, ...others] = new Set(items);
+  return others.length === 0 ? (first ?? null) : null;
+}

@@ -1,0 +1,61 @@
+import Big from "big.js";
+
+/**
+ * Amounts rest as JSON numbers and are worked on in decimal, here only.
+ * Null is unknown, and so is anything computed from it.
+ */
+export type Amount = number | null;
+
+const Decimal = Big();
+
+/** Adding 0 turns -0 into 0. */
+const toNumber = (value: Big): number => value.toNumber() + 0;
+
+/** Most amounts are whole cents, which add up exactly, and much faster, as integers. */
+const inWholeCents = (value: number): boolean => Math.abs(value) < 1e12 && Math.round(value * 100) / 100 === value;
+
+export function sum(values: Iterable<Amount>): Amount {
+  let wholeCents = 0;
+  let rest: Big | undefined;
+  for (const value of values) {
+    if (value === null) return null;
+    if (inWholeCents(value) && Math.abs(wholeCents) < 1e14) wholeCents += Math.round(value * 100);
+    else rest = rest ? rest.plus(value) : new Decimal(value);
+  }
+  return rest ? toNumber(rest.plus(wholeCents / 100)) : wholeCents / 100;
+}
+
+export const minus = (a: Amount, b: Amount): Amount => (b === null ? null : sum([a, -b]));
+
+export function times(a: Amount, b: Amount): Amount {
+  if (a === null || b === null) return null;
+  const exact = b === 1 || (Number.isInteger(a) && Number.isInteger(b) && Number.isSafeInteger(a * b));
+  return exact ? a * b + 0 : toNumber(new Decimal(a).times(b));
+}
+
+export function divide(a: Amount, b: Amount, places = 14): Amount {
+  if (a === null || !b) return null;
+  Decimal.DP = places;
+  return b === 1 ? a : toNumber(new Decimal(a).div(b));
+}
+
+export const cents = (value: Amount): Amount =>
+  value === null ? null : inWholeCents(value) ? value + 0 : toNumber(new Decimal(value).round(2));
+
+/** Nothing is worth nothing in any currency, so a zero needs no rate. */
+export const convert = (value: Amount, rate: Amount): Amount =>
+  rate === null && cents(value) === 0 ? 0 : cents(times(value, rate));
+
+/** A fraction of a positive whole, to six places. It is not money, so floating point serves. */
+export const share = (part: Amount, whole: Amount): Amount =>
+  part === null || whole === null || whole <= 0 ? null : Math.round((part / whole) * 1e6) / 1e6 + 0;
+
+const DECIMAL = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?$/;
+const WITH_THOUSANDS = /^[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$/;
+
+/** Undefined for text that is not a number, or is too large for a JSON number to hold its units exactly. */
+export function parseAmount(text: string): number | undefined {
+  if (text.length > 64) return undefined;
+  const value = DECIMAL.test(text) ? Number(text) : WITH_THOUSANDS.test(text) ? Number(text.replaceAll(",", "")) : NaN;
+  return Math.abs(value) < 1e15 ? value + 0 : undefined;
+}

@@ -1,0 +1,36 @@
+import { calendarDay, type Day } from "./dates.ts";
+
+export interface UsOption {
+  root: string;
+  right: "call" | "put";
+  strike: number;
+  expiry: Day;
+}
+
+/** The root is padded to six characters, but the gateway and editors collapse the padding. */
+const US_OPTION = /^([A-Z0-9.]{1,6}) {0,5}(\d\d)(\d\d)(\d\d)([CP])(\d{8})$/;
+
+export function parseOptionSymbol(symbol: string): UsOption | null {
+  const [, root, year, month, day, right, strike] = US_OPTION.exec(symbol) ?? [];
+  const expiry = root && calendarDay(2000 + Number(year), Number(month), Number(day));
+  if (!root || !expiry || Number(strike) === 0) return null;
+  return { root, right: right === "C" ? "call" : "put", strike: Number(strike) / 1000, expiry };
+}
+
+export function formatOptionSymbol({ root, right, strike, expiry }: UsOption): string {
+  const thousandths = String(Math.round(strike * 1000)).padStart(8, "0");
+  return `${root.padEnd(6)}${expiry.slice(2).replaceAll("-", "")}${right === "call" ? "C" : "P"}${thousandths}`;
+}
+
+/** `BRK B` at IBKR is `BRKB` at OCC. A suffix is never cut: `BAC PRL` is not `BAC`. */
+export const plainTicker = (symbol: string): string => symbol.toUpperCase().replace(/[ ./-]/g, "");
+
+/** OCC adds a digit to the root of adjusted and mini contracts, and puts one before that of FLEX options. */
+export const tickerOfRoot = (root: string): string => root.replace(/^\d|\d$/g, "");
+
+/** OCC's list, cut down to what decisions need. Tickers are plain. */
+export interface OptionDirectory {
+  fetched_on: Day;
+  /** The underlying of each option root. A standard series has its underlying's ticker as root. */
+  underlyings: Map<string, string>;
+}

@@ -1,0 +1,142 @@
+import { send } from "../../http/client.ts";
+import { statusFailure, Transient } from "../../http/errors.ts";
+import { type Paced, pacer } from "../../http/pace.ts";
+import { retrying } from "../../http/retry.ts";
+import { type Clock, HOUR, MINUTE, SECOND } from "../../model/clock.ts";
+import { newYorkDay } from "../../model/dates.ts";
+import { EXIT, Failure } from "../../model/errors.ts";
+import type { Log } from "../../model/log.ts";
+import type { Secret } from "../../model/secret.ts";
+import type { TokenUsage } from "../../model/usage.ts";
+import { codeFailure, codeRow, readStatus } from "./codes.ts";
+import { type FlexDocument, isHtml, openDocument } from "./document.ts";
+import { MAX_STATEMENT_BYTES, refusal } from "./refusals.ts";
+
+export interface FlexRequest {
+  token: Secret;
+  queryId: string;
+  settings: {
+    base_url: string;
+    max_polls: number;
+    first_poll_seconds: number;
+    poll_interval_seconds: number;
+    timeout_seconds: number;
+  };
+  /** Changed in place. `remember` must put it on disk. */
+  usage: TokenUsage;
+  remember(): void;
+  clock: Clock;
+  log: Log;
+}
+
+export interface Download {
+  received: Buffer;
+  document: FlexDocument;
+}
+
+const LIMITS = [
+  { requests: 1, per: SECOND },
+  { requests: 10, per: MINUTE },
+];
+const REFERENCE_LIFE = 2 * HOUR;
+const UNKNOWN_REFERENCE = "flex_1017";
+const WHO = "IBKR's Flex service";
+
+async function call(
+  request: FlexRequest,
+  paced: Paced,
+  step: "SendRequest" | "GetStatement",
+  q: string,
+): Promise<Download> {
+  const { settings, token, clock } = request;
+  const { status, body } = await paced(() =>
+    send(clock, {
+      service: "flex",
+      base: settings.base_url,
+      path: `/${step}`,
+      query: { t: token.reveal(), q, v: "3" },
+      seconds: step === "SendRequest" ? Math.min(30, settings.timeout_seconds) : settings.timeout_seconds,
+      maxBytes: step === "SendRequest" ? 1e6 : MAX_STATEMENT_BYTES,
+    }),
+  );
+  if (status !== 200) throw statusFailure(WHO, status, "flex.base_url");
+  if (isHtml(body)) {
+    const fix = "It may be down for maintenance, so try again later. If this lasts, check flex.base_url and any proxy.";
+    throw new Transient("html", `${WHO} sent an HTML page, not a Flex reply.`, fix, false, EXIT.unusable);
+  }
+  return { received: body, document: openDocument(body) };
+}
+
+/** Notes what the code means for the token, and gives its failure. */
+function giveUp({ usage, clock }: FlexRequest, code: string, said?: string): Failure {
+  const { rest, refusesToken } = codeRow(code);
+  const failure = codeFailure(code, said);
+  if (rest) usage.rest = { until: clock.now() + rest, problem: failure.problem };
+  if (refusesToken) usage.refused = failure.problem;
+  return failure;
+}
+
+const unexpected = () =>
+  refusal("unexpected_reply", `${WHO} sent neither an error code nor what was asked for.`, "Check flex.base_url.");
+
+async function startReport(request: FlexRequest, paced: Paced): Promise<string> {
+  const { usage, queryId, clock } = request;
+  // Starting the same report twice is what locks a token, so a request that may have arrived is not repeated.
+  const { document } = await retrying(
+    request,
+    () => call(request, paced, "SendRequest", queryId),
+    (failure) => failure.repeatable,
+  );
+  const { reference, errorCode, errorMessage } = document.kind === "status" ? readStatus(document.bytes) : {};
+  if (errorCode) throw giveUp(request, errorCode, errorMessage);
+  if (!reference || reference.includes(request.token.reveal())) throw unexpected();
+  usage.refused = null;
+  usage.references[queryId] = { code: reference, at: clock.now() };
+  request.remember();
+  return reference;
+}
+
+async function collectReport(request: FlexRequest, paced: Paced, reference: string): Promise<Download> {
+  const { settings, clock, log } = request;
+  let polls = 0;
+  const poll = () => {
+    polls++;
+    return call(request, paced, "GetStatement", reference);
+  };
+  await clock.sleep(settings.first_poll_seconds * SECOND);
+  for (;;) {
+    const download = await retrying(request, poll, () => polls < settings.max_polls);
+    if (download.document.kind === "statement") return download;
+    const { errorCode, errorMessage } = readStatus(download.document.bytes);
+    if (!errorCode) throw unexpected();
+    const { action, meaning } = codeRow(errorCode);
+    if (action !== "poll") delete request.usage.references[request.queryId];
+    if (action !== "poll" || polls >= settings.max_polls) throw giveUp(request, errorCode, errorMessage);
+    log.info(`Waiting for IBKR: ${meaning} (poll ${polls} of ${settings.max_polls}).`);
+    await clock.sleep(Math.max(settings.poll_interval_seconds * SECOND, errorCode === "1018" ? MINUTE : 0));
+  }
+}
+
+/** The reference code stays in `usage` on success: the caller drops it once the statement is safely stored. */
+export async function downloadStatement(request: FlexRequest): Promise<Download> {
+  const { usage, clock, queryId } = request;
+  const paced = pacer(clock, LIMITS, usage.requests, request.remember);
+  const earlier = usage.references[queryId];
+  const resumable =
+    earlier && clock.now() - earlier.at < REFERENCE_LIFE && newYorkDay(earlier.at) === newYorkDay(clock.now());
+  request.log.info(
+    resumable ? "Collecting the statement that an earlier run asked for." : "Asking IBKR for the statement.",
+  );
+  try {
+    const reference = resumable ? earlier.code : await startReport(request, paced);
+    const download = await collectReport(request, paced, reference).catch(async (error) => {
+      if (!(error instanceof Failure && error.problem.code === UNKNOWN_REFERENCE)) throw error;
+      return collectReport(request, paced, await startReport(request, paced));
+    });
+    usage.rest = null;
+    usage.refused = null;
+    return download;
+  } finally {
+    request.remember();
+  }
+}

@@ -1,0 +1,88 @@
+import { calendarDay, type Day, parseDay } from "../../model/dates.ts";
+import { quoted } from "../../model/errors.ts";
+import { parseOptionSymbol } from "../../model/option-symbol.ts";
+import { EDIT_QUERY, refusal } from "./refusals.ts";
+import { type Row, text } from "./rows.ts";
+
+/** Reads the date in an attribute, whatever time follows it. Null when the attribute has no value. */
+export type DateReader = (row: Row, attribute: string) => Day | null;
+
+type Order = "month first" | "day first";
+
+const FIX = `${EDIT_QUERY} and set Date Format to yyyyMMdd.`;
+const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+/** The separator may be nothing at all, so only the time's own shape shows where a year ends. */
+const TIME = String.raw`(?:[;,T ]*\d\d:?\d\d:?\d\d(?: ?[A-Za-z][\w+:/-]*)?)?$`;
+const YEAR_FIRST = new RegExp(String.raw`^(\d{4}-\d\d-\d\d|\d{8})${TIME}`);
+const SLASHES = new RegExp(String.raw`^(\d\d?)/(\d\d?)/(\d{4}|\d\d)${TIME}`);
+const MONTH_NAME = new RegExp(String.raw`^(\d\d?)-([A-Za-z]{3})-(\d{4}|\d\d)${TIME}`);
+
+const fullYear = (digits = ""): number =>
+  Number(digits) + (digits.length === 4 ? 0 : Number(digits) < 70 ? 2000 : 1900);
+
+function parseDate(value: string, order: () => Order): Day | null {
+  const yearFirst = YEAR_FIRST.exec(value)?.[1];
+  if (yearFirst) return parseDay(yearFirst);
+  const [, day, month, namedYear] = MONTH_NAME.exec(value) ?? [];
+  if (month) return calendarDay(fullYear(namedYear), MONTHS.indexOf(month.toLowerCase()) + 1, Number(day));
+  const [, first, second, year] = SLASHES.exec(value) ?? [];
+  if (!year) return null;
+  return first === second || order() === "month first"
+    ? calendarDay(fullYear(year), Number(first), Number(second))
+    : calendarDay(fullYear(year), Number(second), Number(first));
+}
+
+const DATED_ATTRIBUTE = /(?:[dD]ate|Time|Target|when[A-Z][a-z]+|expiry|maturity)\s*=\s*["'](\d\d?)\/(\d\d?)\/\d\d/g;
+const CHUNK_BYTES = 1 << 24;
+
+/** Any date with a part above 12 rules an order out, in a section that we do not read as well. */
+function ordersThatFit(document: Buffer): Order[] {
+  const orders = new Set<Order>(["month first", "day first"]);
+  for (let at = 0; at < document.length; at += CHUNK_BYTES) {
+    for (const [, first, second] of document.toString("latin1", at, at + CHUNK_BYTES).matchAll(DATED_ATTRIBUTE)) {
+      if (Number(first) > 12) orders.delete("month first");
+      if (Number(second) > 12) orders.delete("day first");
+    }
+  }
+  return [...orders];
+}
+
+/** A period runs forward and ends before it is reported, and a US option's symbol spells out its expiry. */
+function makesSense(row: Row, order: Order): boolean {
+  const read = (attribute: string) => parseDate(row[attribute] ?? "", () => order);
+  const sequence = ["fromDate", "toDate", "whenGenerated"].flatMap((attribute) => read(attribute) ?? []);
+  const spelled = parseOptionSymbol(row.symbol ?? "")?.expiry;
+  return String(sequence) === String(sequence.toSorted()) && (!spelled || spelled === (read("expiry") ?? spelled));
+}
+
+function settleOrder(document: Buffer, witnesses: () => Row[], example: string): Order {
+  let orders = ordersThatFit(document);
+  if (orders.length > 1) {
+    const rows = witnesses();
+    orders = orders.filter((order) => rows.every((row) => makesSense(row, order)));
+  }
+  if (orders[0] && orders.length === 1) return orders[0];
+  const message = `The file's dates do not show whether ${quoted(example)} has the month or the day first.`;
+  throw refusal("ambiguous_date", message, FIX);
+}
+
+/** `witnesses` gives the statement headers and position rows. It is called only for slash dates that need it. */
+export function dateReader(document: Buffer, witnesses: () => Row[]): DateReader {
+  const seen = new Map<string, Day>();
+  let order: Order | undefined;
+  return (row, attribute) => {
+    const value = text(row[attribute]);
+    if (value === null || value === "MULTI") return null;
+    const day = seen.get(value) ?? parseDate(value, () => (order ??= settleOrder(document, witnesses, value)));
+    if (!day) throw refusal("not_a_date", `The statement has ${attribute}=${quoted(value)}, which is not a date.`, FIX);
+    seen.set(value, day);
+    return day;
+  };
+}
+
+/** Of rows that span several days, those of the latest day up to `asOf`. Rows without a date all stay. */
+export function rowsOfLatestDay(rows: Row[], attribute: string, asOf: Day, readDate: DateReader): Row[] {
+  const days = rows.map((row) => readDate(row, attribute));
+  const latest = days.reduce((best, day) => (day && day <= asOf && day > (best ?? "") ? day : best), null);
+  return rows.filter((_, index) => days[index] === null || days[index] === latest);
+}

@@ -1,0 +1,114 @@
+import { quoted } from "../../model/errors.ts";
+import { cutOff, DOWNLOAD_AGAIN, EDIT_QUERY, refusal } from "./refusals.ts";
+
+/*
+ * Cuts a reply into its statements and sections without parsing it, so that the XML parser never sees a year of trades.
+ * This is safe on bytes because "<" cannot occur inside an attribute value.
+ */
+
+const NAME_ENDS = new Set(Buffer.from(" \t\r\n/>"));
+const HEAD_BYTES = 4096;
+
+/** Where the next tag with exactly this name starts, or -1. For a closing tag, begin the name with "/". */
+export function findTag(bytes: Buffer, name: string, from = 0): number {
+  let at = bytes.indexOf(`<${name}`, from);
+  while (at !== -1 && !NAME_ENDS.has(bytes[at + name.length + 1] ?? 0)) at = bytes.indexOf(`<${name}`, at + 1);
+  return at;
+}
+
+/** The tag that starts at `at`, with any text up to the next one. */
+export function tagAt(bytes: Buffer, at: number): Buffer {
+  const next = bytes.indexOf("<", at + 1);
+  return bytes.subarray(at, next === -1 ? undefined : next);
+}
+
+/** Each element of this name, whole. */
+export function* elements(bytes: Buffer, name: string): Generator<Buffer> {
+  let start = findTag(bytes, name);
+  while (start !== -1) {
+    const tag = tagAt(bytes, start);
+    const next = findTag(bytes, name, start + 1);
+    const rest = bytes.subarray(start, next === -1 ? undefined : next);
+    if (tag.toString("latin1").trimEnd().endsWith("/>")) yield tag;
+    else {
+      // Searched from the end, where it is: a statement can be hundreds of megabytes long.
+      let close = rest.lastIndexOf(`</${name}`);
+      while (close > 0 && !NAME_ENDS.has(rest[close + name.length + 2] ?? 0))
+        close = rest.lastIndexOf(`</${name}`, close - 1);
+      if (close <= 0) throw cutOff();
+      yield rest.subarray(0, close + tagAt(rest, close).length);
+    }
+    start = next;
+  }
+}
+
+export function isHtml(bytes: Buffer): boolean {
+  return /^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|title|h1|div|p)\b/i.test(head(bytes));
+}
+
+const head = (bytes: Buffer): string => new TextDecoder().decode(bytes.subarray(0, HEAD_BYTES));
+
+/** The same bytes with comments blanked, so that a tag inside one is never found. */
+function withoutComments(bytes: Buffer): Buffer {
+  let clean = bytes;
+  // "!" is rare, and one byte is found much faster than two.
+  for (let at = bytes.indexOf(0x21); at !== -1; at = bytes.indexOf(0x21, at + 1)) {
+    if (bytes[at - 1] !== 0x3c) continue;
+    const opening = bytes.toString("latin1", at, at + 8).toUpperCase();
+    if (opening === "!DOCTYPE") {
+      throw refusal(
+        "doctype",
+        "The file has a DOCTYPE, which IBKR never sends and which is unsafe to read.",
+        DOWNLOAD_AGAIN,
+      );
+    }
+    const closing = opening.startsWith("!--") ? "-->" : "]]>";
+    const end = bytes.indexOf(closing, at + 3);
+    if (end === -1) throw cutOff();
+    if (clean === bytes) clean = Buffer.from(bytes);
+    clean.fill(" ", at - 1, end + closing.length);
+    at = end;
+  }
+  return clean;
+}
+
+function refuseOtherFormats(bytes: Buffer): void {
+  const text = head(bytes).trimStart();
+  if (bytes.length <= HEAD_BYTES && text === "") throw refusal("empty", "The statement is empty.", DOWNLOAD_AGAIN);
+  if (isHtml(bytes)) {
+    const fix =
+      "It may be a maintenance, login or proxy page. Try again later, and check the address that it came from.";
+    throw refusal("html", "This is an HTML page, not a Flex statement.", fix);
+  }
+  if (text.includes("\0")) {
+    const fix = "Use the file as IBKR sent it, or save it as UTF-8. A gzipped file's name must end in .gz.";
+    throw refusal("not_xml", "This is not XML in UTF-8: it is UTF-16, compressed or binary.", fix);
+  }
+  if (text !== "" && !text.startsWith("<")) {
+    throw refusal("not_xml", "This is CSV or plain text, not XML.", `${EDIT_QUERY} and set Format to XML.`);
+  }
+}
+
+export interface FlexDocument {
+  /** A status reply is IBKR's answer in place of a statement. */
+  kind: "statement" | "status";
+  /** From the root's start tag on, without comments. */
+  bytes: Buffer;
+}
+
+export function openDocument(received: Buffer): FlexDocument {
+  refuseOtherFormats(received);
+  const clean = withoutComments(received);
+  let start = clean.indexOf("<");
+  while (start !== -1 && clean[start + 1] === 0x3f) start = clean.indexOf("<", start + 1);
+  const root = start === -1 ? undefined : /^<([^\s/>]+)[\s/>]/.exec(head(clean.subarray(start)))?.[1];
+  if (!root) throw cutOff();
+  if (root !== "FlexQueryResponse" && root !== "FlexStatementResponse") {
+    const message = `This XML is not a Flex statement: its root element is ${quoted(root)}.`;
+    throw refusal("not_flex", message, "Use the output of an Activity Flex Query.");
+  }
+  // The parser accepts a document that ends between two tags, so only the closing root tag shows that it is whole.
+  const last = head(clean.subarray(clean.lastIndexOf("<")));
+  if (!new RegExp(`^</${root}\\s*>`).test(last)) throw cutOff();
+  return { kind: root === "FlexQueryResponse" ? "statement" : "status", bytes: clean.subarray(start) };
+}

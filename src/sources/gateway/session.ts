@@ -1,0 +1,142 @@
+import { send } from "../../http/client.ts";
+import { statusFailure, Transient } from "../../http/errors.ts";
+import { pacer } from "../../http/pace.ts";
+import { retrying } from "../../http/retry.ts";
+import { type Clock, MINUTE, SECOND } from "../../model/clock.ts";
+import { EXIT, Failure } from "../../model/errors.ts";
+import type { Log } from "../../model/log.ts";
+import type { Usage } from "../../model/usage.ts";
+import { type Shape, shaped, unexpectedReply } from "./replies.ts";
+
+export interface GatewayRequest {
+  url: string;
+  /** Changed in place. Its requests are the account listings. `remember` must put it on disk. */
+  usage: Usage;
+  remember(): void;
+  clock: Clock;
+  log: Log;
+  /** Checks the login without retries. */
+  once?: boolean;
+}
+
+type Query = Record<string, string>;
+
+export interface Session {
+  accounts: Shape<"accounts">;
+  /** One try. */
+  get(path: string, query?: Query): Promise<unknown>;
+  /** With retries. `check` may throw a transient failure to have the call repeated. */
+  getForAccount(path: string, query?: Query, check?: (reply: unknown) => void): Promise<unknown>;
+}
+
+/** IBKR allows ten a second. Eight leaves room for requests that bunch up on the way. */
+const ANY_CALL = [{ requests: 1, per: SECOND / 8 }];
+const LISTING = [{ requests: 1, per: 5 * SECOND }];
+const SHUT_OUT = 15 * MINUTE;
+
+function callFailure(status: number, url: string): Failure {
+  if (status === 429) {
+    const message = "The gateway answered HTTP 429: IBKR is refusing requests from this address.";
+    return new Failure(EXIT.later, "http_429", message, "Wait 15 minutes; asking sooner can get the address banned.");
+  }
+  if (status === 403) {
+    const message = "The gateway answered HTTP 403, Access Denied.";
+    const fix =
+      "Add this machine to ips.allow in the gateway's root/conf.yaml. If it is there, IBKR itself is refusing the machine.";
+    return new Failure(EXIT.refused, "access_denied", message, fix);
+  }
+  return status === 401 || status === 302 ? loggedOut(url) : statusFailure("The gateway", status, "gateway.url");
+}
+
+const loggedOut = (url: string): Failure =>
+  new Failure(
+    EXIT.refused,
+    "logged_out",
+    "The gateway has no session:",
+    `log in at ${new URL(url).origin} in a browser, then run again.`,
+  );
+
+const hasCode = (error: unknown, ...codes: string[]): error is Failure =>
+  error instanceof Failure && codes.includes(error.problem.code);
+
+/** Checks the login and lists the accounts, which IBKR requires before any call about one. */
+export async function openSession(request: GatewayRequest): Promise<Session> {
+  const { url, usage, clock } = request;
+  const base = `${url.replace(/\/+$/, "").replace(/\/v1\/api$/, "")}/v1/api`;
+  const paced = pacer(clock, ANY_CALL);
+  const pacedListing = pacer(clock, LISTING, usage.requests, request.remember);
+  /** Once set, calls that are still queued for other accounts are not sent. */
+  let ended: Failure | undefined;
+
+  async function call(method: "GET" | "POST", path: string, query?: Query): Promise<unknown> {
+    const { status, body } = await paced(() => {
+      if (ended) throw ended;
+      return send(clock, { service: "gateway", base, method, path, query, seconds: 30, maxBytes: 20e6 });
+    });
+    if (status !== 200) {
+      const failure = callFailure(status, url);
+      if (status === 429) {
+        ended = failure;
+        usage.rest = { until: clock.now() + SHUT_OUT, problem: failure.problem };
+        request.remember();
+      }
+      throw failure;
+    }
+    try {
+      return JSON.parse(body.toString());
+    } catch {
+      // The body is not quoted, since the tickle's holds the session's secret.
+      throw unexpectedReply(`The gateway's reply to ${path} is not JSON.`);
+    }
+  }
+
+  async function list(): Promise<Shape<"accounts">> {
+    const accounts = shaped("accounts", await pacedListing(() => call("GET", "/portfolio/accounts")));
+    if (accounts.length === 0) throw unexpectedReply("The gateway lists no accounts.");
+    return accounts;
+  }
+
+  // Its `authenticated` flag is about the trading session, which the portfolio calls do not need.
+  const tickle = await retrying(
+    request,
+    () => call("POST", "/tickle"),
+    () => !request.once,
+  ).catch((error) => {
+    if (!hasCode(error, "unreachable")) throw error;
+    throw new Failure(
+      EXIT.later,
+      "unreachable",
+      error.message,
+      `Start IBKR's gateway and log in at ${new URL(url).origin}.`,
+    );
+  });
+  if ((tickle as { error?: unknown } | null)?.error === "no session") throw loggedOut(url);
+  const accounts = await retrying(request, list, () => !request.once);
+
+  let relisting: Promise<unknown> | undefined;
+  /** Accounts that fail together share one listing. */
+  const listAgain = () => {
+    relisting ??= list().finally(() => {
+      relisting = undefined;
+    });
+    return relisting;
+  };
+
+  const getForAccount: Session["getForAccount"] = (path, query, check) =>
+    retrying(request, async () => {
+      const reply = await call("GET", path, query).catch(async (error) => {
+        if (!hasCode(error, "logged_out", "http_500")) throw error;
+        // A 401 can also mean that the session forgot its account list. If the login is gone, the listing says so.
+        await listAgain().catch((listingError) => {
+          if (hasCode(listingError, "logged_out")) ended = listingError;
+          throw listingError;
+        });
+        const message = `The gateway is logged in but answers ${path} with HTTP ${hasCode(error, "http_500") ? 500 : 401}.`;
+        throw new Transient("account_refused", message, "Try again later, or restart the gateway.", true);
+      });
+      check?.(reply);
+      return reply;
+    });
+
+  return { accounts, get: (path, query) => call("GET", path, query), getForAccount };
+}

@@ -1,0 +1,155 @@
+import type { Day } from "../model/dates.ts";
+import { isPricedInPercent } from "../model/holding.ts";
+import { compareText, groupBy } from "../model/lists.ts";
+import { type Amount, cents, convert, sum } from "../model/money.ts";
+import type { Holding, Observation, TaxType } from "../model/observation.ts";
+import { balancesOf } from "./balances.ts";
+import { type ContractRules, contractsIn } from "./contracts.ts";
+import { coverageOf } from "./coverage.ts";
+import { decideLots, type LotDecision } from "./covered-calls.ts";
+import { longTermOn } from "./day-counts.ts";
+import type { Market } from "./market.ts";
+import { decideOption } from "./options.ts";
+import { reconcile } from "./reconciliation.ts";
+import type { Account } from "./schema/account.ts";
+import type { Option, Position } from "./schema/position.ts";
+
+export interface AccountSettings {
+  alias?: string;
+  tax_type?: TaxType;
+  base_currency?: string;
+  include?: boolean;
+}
+
+export interface AccountContext {
+  settings: AccountSettings;
+  /** From the last statement. The gateway's word for an IRA is unverified. */
+  statedCustomerType: string | undefined;
+  carriedOver: boolean;
+  rules: ContractRules;
+  market: Market;
+  today: Day;
+}
+
+export function taxTypeOf(customerType: string | null): TaxType {
+  if (customerType === null) return "unknown";
+  if (/roth/i.test(customerType)) return "roth_ira";
+  if (/traditional/i.test(customerType)) return "traditional_ira";
+  return /^(individual|joint)\b/i.test(customerType) && !/\bira\b|retire/i.test(customerType) ? "taxable" : "other";
+}
+
+function toPosition(
+  holding: Holding,
+  rate: Amount,
+  lots: LotDecision,
+  option: Option | null,
+  taxed: boolean,
+): Position {
+  return {
+    symbol: holding.symbol,
+    conid: holding.conid,
+    description: holding.description,
+    asset_class: holding.asset_class,
+    currency: holding.currency,
+    quantity: holding.quantity,
+    multiplier: holding.multiplier,
+    price: holding.price,
+    market_value: holding.market_value,
+    market_value_base: convert(holding.market_value, rate),
+    notional: holding.notional,
+    cost_basis: holding.cost_basis,
+    unrealized_pnl: holding.unrealized_pnl,
+    covered_call_lots: lots.lots,
+    covered_call_lots_available: lots.available,
+    covered_call_candidate: lots.reason === "available" || lots.reason === "available_unverified",
+    covered_call_reason: lots.reason,
+    options_listed: lots.listed,
+    shares_per_contract: lots.size,
+    shares_to_next_lot: lots.toNextLot,
+    option,
+    tax_lots: holding.tax_lots
+      .map(({ quantity, opened_on, cost_basis, held_since }) => {
+        const longTerm = taxed && quantity > 0 && held_since !== null ? longTermOn(held_since) : null;
+        return { quantity, opened_on, cost_basis, long_term_on: longTerm, held_since };
+      })
+      .sort((a, b) => compareText(a.opened_on, b.opened_on) || a.quantity - b.quantity),
+    price_in_percent: isPricedInPercent(holding.asset_class),
+    fx_rate_to_base: holding.fx_rate_to_base,
+    listing_exchange: holding.listing_exchange,
+    broker_has_options: holding.broker_has_options,
+  };
+}
+
+/** Sums amounts under their keys, in the order of the keys. */
+export function sumBy(entries: [string, Amount][]): Record<string, Amount> {
+  const groups = [...groupBy(entries, ([key]) => key)].sort(([a], [b]) => compareText(a, b));
+  return Object.fromEntries(groups.map(([key, group]) => [key, sum(group.map(([, value]) => value))]));
+}
+
+export function buildAccount(observation: Observation, context: AccountContext): Account {
+  const { settings, rules, market, carriedOver, today } = context;
+  const { broker } = observation;
+  const customerType = (observation.source === "cpapi_live" && context.statedCustomerType) || broker.customer_type;
+  const taxType = settings.tax_type ?? taxTypeOf(customerType);
+  // The config only fills a gap: giving IBKR's figures another currency's name would make them wrong.
+  const base = broker.base_currency ?? settings.base_currency ?? null;
+  const rateOf = (currency: string | null): Amount =>
+    currency === null ? null : currency === base ? 1 : (broker.rates[currency] ?? null);
+  const rateFor = (holding: Holding): Amount => holding.fx_rate_to_base ?? rateOf(holding.currency);
+
+  const contracts = contractsIn(observation.positions, rules);
+  const coverage = coverageOf(contracts);
+  const optionContext = { observation, taxType, coverage, market, today };
+  const options = new Map(contracts.map((contract) => [contract.holding, decideOption(contract, optionContext)]));
+  const taxed = taxType === "taxable" || taxType === "unknown";
+  const positions = observation.positions
+    .map((holding) =>
+      toPosition(
+        holding,
+        rateFor(holding),
+        decideLots(holding, coverage, market, carriedOver),
+        options.get(holding) ?? null,
+        taxed,
+      ),
+    )
+    .sort((a, b) => compareText(a.symbol, b.symbol) || compareText(a.conid, b.conid));
+
+  const balances = balancesOf(observation, base);
+  const cashInBase = balances.map(({ currency, cash }): [string, Amount] => [
+    currency,
+    convert(cash, rateOf(currency)),
+  ]);
+  const cash = cents(broker.cash) ?? (broker.balances.length > 0 ? sum(cashInBase.map(([, value]) => value)) : null);
+  const held = sum([sum(positions.map((position) => position.market_value_base)), cash]);
+  const values = (key: "asset_class" | "currency") =>
+    positions.map((position): [string, Amount] => [position[key] ?? "unknown", position.market_value_base]);
+  const gains = positions.filter((position) => position.asset_class !== "future" && position.asset_class !== "forex");
+  const candidates = positions.filter((position) => position.covered_call_candidate);
+
+  return {
+    account_id: observation.account_id,
+    alias: settings.alias ?? null,
+    tax_type: taxType,
+    tax_type_source: settings.tax_type ? "config" : "broker",
+    base_currency: base,
+    source: observation.source,
+    origin: observation.origin,
+    as_of: observation.as_of,
+    fetched_at: observation.fetched_at,
+    carried_over: carriedOver,
+    raw_files: observation.raw_files,
+    net_liquidation: cents(broker.net_liquidation) ?? held,
+    net_liquidation_source: broker.net_liquidation === null ? "computed" : "broker",
+    cash,
+    buying_power: cents(broker.buying_power),
+    unrealized_pnl: sum(gains.map((position) => convert(position.unrealized_pnl, rateFor(position)))),
+    covered_call_lots_available: sum(candidates.map((position) => position.covered_call_lots_available)) ?? 0,
+    holdings_with_unknown_lots: positions.filter((position) => position.covered_call_lots_available === null).length,
+    reconciliation: reconcile(observation, positions, held, base),
+    value_by_asset_class: sumBy([...values("asset_class"), ["cash", cash]]),
+    value_by_currency: sumBy([...values("currency"), ...cashInBase.filter(([, value]) => value !== 0)]),
+    balances,
+    broker,
+    positions,
+  };
+}

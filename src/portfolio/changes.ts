@@ -1,0 +1,121 @@
+import { symbolKey } from "../model/holding.ts";
+import { compareText } from "../model/lists.ts";
+import { convert, minus, sum } from "../model/money.ts";
+import type { Converter } from "./rates.ts";
+import type { Account } from "./schema/account.ts";
+import type { Changes, PositionChange } from "./schema/changes.ts";
+import type { Position } from "./schema/position.ts";
+
+export interface Comparison {
+  accounts: Account[];
+  /** Each account's earlier observation, by id. For an account that has left, its last. */
+  earlier: Map<string, Account>;
+  currency: string;
+  rateOf: Converter;
+}
+
+const NOTE = "Changes in value include deposits, withdrawals and transfers. They are not returns.";
+
+/** Buying shares adds lots but frees none; only a call that went away does. */
+function lotsFreed(before: Position, now: Position): number {
+  const written = (position: Position) => minus(position.covered_call_lots, position.covered_call_lots_available);
+  const gained = minus(now.covered_call_lots_available, before.covered_call_lots_available);
+  return Math.max(0, Math.min(gained ?? 0, minus(written(before), written(now)) ?? 0));
+}
+
+function positionChanges(before: Position[], now: Position[]): PositionChange[] {
+  // Conids survive a change of ticker, but can be used only where both days have them.
+  const keyOf = [...before, ...now].every(({ conid }) => conid !== null)
+    ? (position: Position) => position.conid
+    : symbolKey;
+  const gone = new Map(before.map((position) => [keyOf(position), position]));
+  const changes: PositionChange[] = [];
+  const add = (
+    change: PositionChange["change"],
+    { symbol, asset_class }: Position,
+    was: number,
+    is: number,
+    freed = 0,
+  ) =>
+    changes.push({
+      change,
+      symbol,
+      asset_class,
+      quantity_before: was,
+      quantity: is,
+      quantity_change: minus(is, was) ?? 0,
+      lots_freed: freed,
+    });
+  for (const position of now) {
+    const earlier = gone.get(keyOf(position));
+    gone.delete(keyOf(position));
+    const freed = earlier ? lotsFreed(earlier, position) : 0;
+    if (!earlier) add("opened", position, 0, position.quantity);
+    else if (earlier.quantity !== position.quantity)
+      add("resized", position, earlier.quantity, position.quantity, freed);
+    else if (freed > 0) add("lots_freed", position, earlier.quantity, position.quantity, freed);
+  }
+  for (const position of gone.values()) add("closed", position, position.quantity, 0);
+  return changes.sort((a, b) => compareText(a.symbol, b.symbol));
+}
+
+function accountChange(before: Account, now: Account): Changes["accounts"][number] {
+  const comparable = (before.base_currency ?? now.base_currency) === now.base_currency;
+  return {
+    account_id: now.account_id,
+    alias: now.alias,
+    from: before.as_of,
+    to: now.as_of,
+    base_currency: now.base_currency,
+    net_liquidation_change: comparable ? minus(now.net_liquidation, before.net_liquidation) : null,
+    cash_change: comparable ? minus(now.cash, before.cash) : null,
+    positions: positionChanges(before.positions, now.positions),
+  };
+}
+
+export function sumChanges(compared: Changes["accounts"], accounts: Account[], rateOf: Converter) {
+  const rates = new Map(accounts.map((account) => [account.account_id, rateOf(account)]));
+  const total = (field: "net_liquidation_change" | "cash_change") =>
+    compared.length === 0
+      ? null
+      : sum(compared.map((change) => convert(change[field], rates.get(change.account_id) ?? null)));
+  return {
+    previous_as_of:
+      compared
+        .map((change) => change.from)
+        .sort()
+        .at(-1) ?? null,
+    net_liquidation_change: total("net_liquidation_change"),
+    cash_change: total("cash_change"),
+  };
+}
+
+/** Null when there is nothing earlier to compare with. */
+export function changesOf({ accounts, earlier, currency, rateOf }: Comparison): Changes | null {
+  const isUnrefreshed = (account: Account) =>
+    account.carried_over || earlier.get(account.account_id)?.as_of === account.as_of;
+  const unrefreshed = accounts.filter(isUnrefreshed);
+  if (earlier.size === 0 && unrefreshed.length === 0) return null;
+  const current = accounts.filter((account) => !isUnrefreshed(account));
+  const compared = current.flatMap((account) => {
+    const before = earlier.get(account.account_id);
+    return before ? accountChange(before, account) : [];
+  });
+  const apart = (listed: Account[]) =>
+    listed.map(({ account_id, as_of, base_currency, net_liquidation }) => ({
+      account_id,
+      as_of,
+      base_currency,
+      net_liquidation,
+    }));
+  const present = new Set(accounts.map((account) => account.account_id));
+  return {
+    currency,
+    ...sumChanges(compared, accounts, rateOf),
+    note: NOTE,
+    accounts: compared,
+    added_accounts: apart(current.filter((account) => !earlier.has(account.account_id))),
+    removed_accounts: apart([...earlier.values()].filter((account) => !present.has(account.account_id))),
+    unrefreshed_accounts: apart(unrefreshed),
+  };
+}

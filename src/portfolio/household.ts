@@ -1,0 +1,99 @@
+import { type Day, daysBetween } from "../model/dates.ts";
+import { distinct } from "../model/lists.ts";
+import type { AccountSettings } from "./account.ts";
+import { notice } from "./attention.ts";
+import type { Attention } from "./schema/snapshot.ts";
+
+/** What a login, or the gateway, last delivered. */
+export interface Delivery {
+  name: string;
+  query_id: string;
+  as_of: Day;
+  accounts: string[];
+  /** Accounts that it delivered once and then no more, with the day that was noticed. */
+  dropped: { account_id: string; on: Day }[];
+}
+
+export interface Deliveries {
+  logins: Delivery[];
+  gateway: Delivery | null;
+}
+
+type LoginKey = { name: string; query_id: string };
+
+export interface Household {
+  members: Set<string>;
+  former: string[];
+  /** False when some accounts are known to exist but have no data. */
+  whole: boolean;
+  attention: Attention[];
+}
+
+const MISSING_FOR_DAYS = 30;
+
+/** A login that was only renamed is still the same login. */
+export function deliveryOf(login: LoginKey, configured: LoginKey[], { logins }: Deliveries): Delivery | undefined {
+  const orphaned = (delivery: Delivery) => !configured.some(({ name }) => name === delivery.name);
+  return (
+    logins.find(({ name }) => name === login.name) ??
+    logins.find((delivery) => delivery.query_id === login.query_id && orphaned(delivery))
+  );
+}
+
+export function nextDelivery(
+  previous: Delivery | null | undefined,
+  now: Omit<Delivery, "dropped">,
+  today: Day,
+): Delivery {
+  const dropped = [
+    ...(previous?.dropped ?? []),
+    ...(previous?.accounts ?? []).map((id) => ({ account_id: id, on: today })),
+  ];
+  return { ...now, dropped: dropped.filter(({ account_id }) => !now.accounts.includes(account_id)) };
+}
+
+export function householdOf(input: {
+  deliveries: Deliveries;
+  /** Null when there is no config to ask, as for a bare import. Then every recorded login counts. */
+  configured: LoginKey[] | null;
+  settings: Map<string, AccountSettings>;
+  observed: Set<string>;
+  today: Day;
+}): Household {
+  const { deliveries, settings, observed, today } = input;
+  const configured = input.configured ?? deliveries.logins;
+  const delivered = configured.flatMap((login) => deliveryOf(login, configured, deliveries) ?? []);
+  const lists = delivered.length > 0 ? delivered : deliveries.gateway ? [deliveries.gateway] : null;
+  const include = (id: string) => settings.get(id)?.include;
+  const listed = [...(lists?.flatMap(({ accounts }) => accounts) ?? observed), ...[...settings.keys()].filter(include)];
+  const wanted = new Set(listed.filter((id) => include(id) !== false));
+
+  const dropped = (lists ?? []).flatMap((list) => list.dropped).filter(({ account_id }) => !wanted.has(account_id));
+  const recent = dropped.filter(
+    ({ account_id, on }) => include(account_id) === undefined && daysBetween(on, today) < MISSING_FOR_DAYS,
+  );
+  const missing = [...new Map(recent.map((entry) => [entry.account_id, entry.on]))].map(([id, on]) =>
+    notice(
+      "account_missing",
+      `Not delivered since ${on}, so it has left the totals. If it is closed, set accounts.${id}.include to false; else add it to the query.`,
+      id,
+    ),
+  );
+  const silent = delivered.length > 0 ? configured.filter((login) => !deliveryOf(login, configured, deliveries)) : [];
+  const unobserved = [
+    ...silent.map(({ name }) =>
+      notice("account_unobserved", `Login "${name}" has never delivered, so its accounts are not in the totals.`),
+    ),
+    ...[...wanted]
+      .filter((id) => !observed.has(id))
+      .map((id) =>
+        notice("account_unobserved", "It belongs to the household but has no data, so it is not in the totals.", id),
+      ),
+  ];
+  return {
+    members: new Set([...wanted].filter((id) => observed.has(id))),
+    former: distinct(dropped.map(({ account_id }) => account_id)).sort(),
+    whole: unobserved.length === 0,
+    attention: [...missing, ...unobserved],
+  };
+}

@@ -1,0 +1,56 @@
+import type { Day } from "../model/dates.ts";
+import { instrumentKey } from "../model/holding.ts";
+import { groupBy, unanimous } from "../model/lists.ts";
+import type { Amount } from "../model/money.ts";
+import type { Holding, Observation } from "../model/observation.ts";
+import { plainTicker } from "../model/option-symbol.ts";
+import { type Contract, type ContractRules, contractFinder } from "./contracts.ts";
+import { isExpired } from "./day-counts.ts";
+import type { Listing } from "./listing.ts";
+
+/** What the accounts together show about instruments. Shares never cross accounts, but prices and proofs do. */
+export interface Market {
+  /** The option joined to its underlying in any account of the same date. */
+  contractOf(option: Holding): Contract | undefined;
+  sharesPerContract(stock: Holding, listing: Listing): Amount;
+  optionsListed(stock: Holding, listing: Listing): boolean | null;
+}
+
+export function marketOf(observations: Observation[], rules: ContractRules, referenceDate: Day): Market {
+  const joined = new Map<Holding, Contract>();
+  const standard: Contract[] = [];
+  for (const sameDay of groupBy(observations, (observation) => observation.as_of).values()) {
+    const priced = sameDay.flatMap(({ positions }) => positions.filter((holding) => !holding.option));
+    const find = contractFinder(priced, rules);
+    for (const observation of sameDay) {
+      for (const holding of observation.positions) {
+        if (!holding.option) continue;
+        const contract = find(holding, holding.option);
+        joined.set(holding, contract);
+        const current = holding.option.expiry !== null && !isExpired(holding.option.expiry, observation, referenceDate);
+        if (current && contract.underlying && !contract.adjusted && !contract.mini) standard.push(contract);
+      }
+    }
+  }
+  const proofs = groupBy(standard, ({ underlying }) => underlying && instrumentKey(underlying));
+  const { directory } = rules;
+  const withAnySeries = new Set(directory?.underlyings.values());
+
+  return {
+    contractOf: (option) => joined.get(option),
+    sharesPerContract: (stock, listing) =>
+      (rules.sharesPerContract.size > 0 ? rules.sharesPerContract.get(plainTicker(stock.symbol)) : undefined) ??
+      (listing === "foreign"
+        ? unanimous(proofs.get(instrumentKey(stock))?.map(({ deliverable }) => deliverable) ?? [])
+        : 100),
+    optionsListed(stock, listing) {
+      if (listing === "otc") return false;
+      if (proofs.has(instrumentKey(stock))) return true;
+      if (listing !== "us" || !directory) return stock.broker_has_options;
+      const ticker = plainTicker(stock.symbol);
+      if (withAnySeries.has(ticker)) return directory.underlyings.get(ticker) === ticker;
+      // The gateway's word is newer than the cached list.
+      return stock.broker_has_options ?? false;
+    },
+  };
+}

@@ -1,0 +1,79 @@
+import { type Day, daysBetween } from "../model/dates.ts";
+import { type Amount, cents, divide, minus, share, sum, times } from "../model/money.ts";
+import type { Observation, TaxType } from "../model/observation.ts";
+import type { Contract } from "./contracts.ts";
+import type { Coverage } from "./coverage.ts";
+import { expiryCounts } from "./day-counts.ts";
+import type { Market } from "./market.ts";
+import type { Option } from "./schema/position.ts";
+
+export interface OptionContext {
+  observation: Observation;
+  taxType: TaxType;
+  coverage: Coverage;
+  market: Market;
+  today: Day;
+}
+
+/** What the writer is paid for each share. After an adjustment that differs from the strike. */
+function strikePerShare({ terms, holding, adjusted, deliverable }: Contract): Amount {
+  return adjusted ? divide(times(terms.strike, holding.multiplier), deliverable) : terms.strike;
+}
+
+function inTheMoney(own: Contract, market: Market): boolean | null {
+  const contract = own.underlying?.price ? own : (market.contractOf(own.holding) ?? own);
+  const { underlying, holding, terms } = contract;
+  const strike = strikePerShare(contract);
+  const sameCurrency = (holding.currency ?? underlying?.currency) === underlying?.currency;
+  // A mark of 0 is IBKR's way of having no price.
+  if (!underlying?.price || !sameCurrency || strike === null || terms.right === null) return null;
+  return terms.right === "call" ? underlying.price > strike : underlying.price < strike;
+}
+
+function shortestTerm({ holding, terms: { expiry } }: Contract): Amount {
+  const latest = holding.tax_lots
+    .flatMap((lot) => lot.opened_on ?? [])
+    .sort()
+    .at(-1);
+  return latest && expiry ? daysBetween(latest, expiry) : null;
+}
+
+export function decideOption(
+  contract: Contract,
+  { observation, taxType, coverage, market, today }: OptionContext,
+): Option {
+  const { holding, terms, underlying, deliverable } = contract;
+  const short = holding.quantity < 0;
+  const cover = coverage.calls.get(holding);
+  const premium = short && holding.cost_basis !== null && holding.cost_basis < 0 ? -holding.cost_basis : null;
+  const sameCurrency = underlying?.currency === holding.currency;
+  const averageCost =
+    cover?.covered && underlying && sameCurrency ? divide(underlying.cost_basis, underlying.quantity) : null;
+  const gainPerShare = minus(strikePerShare(contract), averageCost);
+  const moneyness = inTheMoney(contract, market);
+  const term = short ? shortestTerm(contract) : null;
+  const { days_to_expiry, expired_unsettled } = expiryCounts(terms, observation, today);
+  return {
+    underlying: terms.underlying,
+    right: terms.right,
+    strike: terms.strike,
+    expiry: terms.expiry,
+    days_to_expiry,
+    in_the_money: moneyness,
+    uncovered_contracts: cover?.uncovered ?? null,
+    expired_unsettled,
+    adjusted: contract.adjusted,
+    shares_per_contract: holding.asset_class === "option" ? deliverable : null,
+    covered_contracts: cover?.covered ?? null,
+    premium_received: cents(premium),
+    premium_captured: premium === null ? null : share(sum([premium, holding.market_value]), premium),
+    strike_below_cost: gainPerShare === null ? null : gainPerShare < 0,
+    gain_if_assigned: cents(times(gainPerShare, times(cover?.covered ?? null, deliverable))),
+    term_days_at_open: term,
+    // Whether a call is qualified depends on the strikes and the close on the day it was written, which we lack.
+    holding_period_may_be_affected:
+      taxType === "taxable" && cover?.covered && (moneyness || (term ?? 31) <= 30) ? true : null,
+    root: terms.root,
+    underlying_conid: terms.underlying_conid,
+  };
+}

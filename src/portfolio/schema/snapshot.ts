@@ -1,0 +1,117 @@
+import * as z from "zod";
+import { ATTENTION, SEVERITIES } from "../codes.ts";
+import { accountSchema } from "./account.ts";
+import { changesSchema } from "./changes.ts";
+import {
+  amount,
+  amountsBy,
+  day,
+  flag,
+  instant,
+  keyed,
+  keysOf,
+  list,
+  maybeDay,
+  maybeText,
+  number,
+  text,
+} from "./fields.ts";
+import { positionSchema } from "./position.ts";
+
+export const SCHEMA_VERSION = 1;
+
+const account = accountSchema.shape;
+const position = positionSchema.shape;
+const weight = amount("Fraction of the total `net_liquidation`: 0.25 is a quarter.");
+
+export const attentionSchema = z.object({
+  severity: z.enum(SEVERITIES).describe("How urgent it is."),
+  code: z.enum(keysOf(ATTENTION)).describe("Stable code."),
+  account_id: maybeText("The account concerned."),
+  symbol: maybeText("The position concerned."),
+  message: text("What is wrong, and what to do."),
+});
+
+export const groupSchema = z.object({
+  net_liquidation: amount("Value in the totals' currency."),
+  cash: amount("Cash in the totals' currency."),
+  weight,
+});
+
+const sliceSchema = z.object({ value: amount("Value in the totals' currency."), weight });
+
+export const totalsSchema = z.object({
+  currency: text("Currency of the totals: from the config, else the accounts' common base, else USD."),
+  net_liquidation: amount("Value of all accounts."),
+  cash: amount("Cash of all accounts, converted."),
+  cash_by_currency: amountsBy("Cash in each currency, not converted."),
+  covered_call_lots_available: number("Sum over the candidates."),
+  holdings_with_unknown_lots: number("Count of stocks whose available lots are null."),
+  carried_over_accounts: list(z.string(), "Accounts that are counted with older data."),
+  by_tax_type: keyed(groupSchema, "By tax type."),
+  by_account: keyed(groupSchema, "By account id."),
+  by_currency: keyed(sliceSchema, "Positions and cash by the currency that they are in."),
+  by_asset_class: keyed(sliceSchema, "By asset class, with `cash`. Accruals are in none."),
+});
+
+export const candidateSchema = z.object({
+  account_id: account.account_id,
+  alias: account.alias,
+  tax_type: account.tax_type,
+  symbol: position.symbol,
+  covered_call_lots_available: number("Calls that can be written against shares in this account."),
+  covered_call_reason: position.covered_call_reason,
+  options_listed: position.options_listed,
+  quantity: position.quantity,
+  currency: position.currency,
+  price: position.price,
+  cost_per_share: amount("Average cost."),
+  below_cost: z.boolean().nullable().describe("The price is below the average cost."),
+  long_term_shares: amount("Shares that are long term. Null unless taxable, with lots that add up to the holding."),
+  next_long_term_on: maybeDay("The day on which more shares become long term."),
+  next_long_term_shares: amount("How many do on that day."),
+});
+
+export const holdingSchema = z.object({
+  symbol: position.symbol,
+  asset_class: position.asset_class,
+  currency: position.currency,
+  quantity: number("Net quantity across accounts."),
+  value: amount("Value in the totals' currency."),
+  weight,
+  account_ids: list(z.string(), "The accounts that hold it."),
+});
+
+export const snapshotSchema = z
+  .object({
+    schema_version: z.literal(SCHEMA_VERSION).describe("Version of this format."),
+    source: account.source,
+    origin: account.origin,
+    as_of: day("Date of the newest account's data."),
+    generated_at: instant("When this file was written."),
+    reference_date: day("The date from which days are counted."),
+    stale_after: instant("After this moment the data is out of date. Compare it with now before acting."),
+    complete: flag("Every account of the household is here, with current data."),
+    attention: list(attentionSchema, "What needs a look, worst first. Empty on an ordinary day."),
+    totals: totalsSchema.describe("Across all accounts in this file."),
+    covered_call_candidates: list(candidateSchema, "Where a covered call can be written, most lots first."),
+    changes: changesSchema.nullable().optional().describe("In latest.json only. Null with no earlier observation."),
+    cannot_know: list(z.string(), "What this data does not show. Do not infer it."),
+    option_directory_date: maybeDay("When the list of optionable stocks was downloaded."),
+    former_accounts: list(z.string(), "Accounts that have left the household. They still count in past totals."),
+    accounts: list(accountSchema, "By account id.").min(1),
+    holdings: list(holdingSchema, "Each instrument across accounts, largest first."),
+  })
+  .meta({
+    title: "portfolio-snapshot",
+    description: "A household's Interactive Brokers accounts. Null means unknown or not applicable, never zero.",
+  });
+
+export type Snapshot = z.infer<typeof snapshotSchema>;
+export type Attention = z.infer<typeof attentionSchema>;
+export type Totals = z.infer<typeof totalsSchema>;
+export type Candidate = z.infer<typeof candidateSchema>;
+export type HouseholdHolding = z.infer<typeof holdingSchema>;
+
+/** Later releases may add fields, so the published schema allows them. */
+export const jsonSchema = () => z.toJSONSchema(snapshotSchema, { io: "input" });

@@ -1,0 +1,92 @@
+import { instrumentKey } from "../model/holding.ts";
+import { compareText, groupBy } from "../model/lists.ts";
+import { type Amount, convert, share, sum } from "../model/money.ts";
+import { sumBy } from "./account.ts";
+import type { Converter } from "./rates.ts";
+import type { Account } from "./schema/account.ts";
+import type { HouseholdHolding, Totals } from "./schema/snapshot.ts";
+
+const total = (accounts: Account[], field: "net_liquidation" | "cash", rateOf: Converter): Amount =>
+  sum(accounts.map((account) => convert(account[field], rateOf(account))));
+
+export function groupTotals(accounts: Account[], whole: Amount, rateOf: Converter) {
+  const value = total(accounts, "net_liquidation", rateOf);
+  return { net_liquidation: value, cash: total(accounts, "cash", rateOf), weight: share(value, whole) };
+}
+
+export function totalsOf(accounts: Account[], currency: string, rateOf: Converter): Totals {
+  const whole = total(accounts, "net_liquidation", rateOf);
+  const groups = (key: "tax_type" | "account_id") =>
+    Object.fromEntries(
+      [...groupBy(accounts, (account) => account[key])].map(([name, group]) => [
+        name,
+        groupTotals(group, whole, rateOf),
+      ]),
+    );
+  // An account whose cash is not known by currency could hold some in any of them.
+  const cashIsHidden = accounts.some(
+    (account) => account.cash !== 0 && account.balances.every(({ cash }) => cash === null),
+  );
+  const slices = (field: "value_by_currency" | "value_by_asset_class") => {
+    const hidden = cashIsHidden && field === "value_by_currency";
+    const parts = accounts.flatMap((account) =>
+      Object.entries(account[field]).map(([key, value]): [string, Amount] => [
+        key,
+        hidden ? null : convert(value, rateOf(account)),
+      ]),
+    );
+    return Object.fromEntries(
+      Object.entries(sumBy(parts)).map(([key, value]) => [key, { value, weight: share(value, whole) }]),
+    );
+  };
+  const cashRows = accounts.flatMap(({ balances }) =>
+    balances.filter((row) => row.cash !== null || !row.put_obligation),
+  );
+  const count = (field: "covered_call_lots_available" | "holdings_with_unknown_lots") =>
+    sum(accounts.map((account) => account[field])) ?? 0;
+  return {
+    currency,
+    net_liquidation: whole,
+    cash: total(accounts, "cash", rateOf),
+    cash_by_currency: sumBy(cashRows.map((row) => [row.currency, cashIsHidden ? null : row.cash])),
+    covered_call_lots_available: count("covered_call_lots_available"),
+    holdings_with_unknown_lots: count("holdings_with_unknown_lots"),
+    carried_over_accounts: accounts.filter((account) => account.carried_over).map((account) => account.account_id),
+    by_tax_type: groups("tax_type"),
+    by_account: groups("account_id"),
+    by_currency: slices("value_by_currency"),
+    by_asset_class: slices("value_by_asset_class"),
+  };
+}
+
+export const largestFirst = (a: { value: Amount; symbol: string }, b: { value: Amount; symbol: string }): number =>
+  Math.abs(b.value ?? 0) - Math.abs(a.value ?? 0) || compareText(a.symbol, b.symbol);
+
+export function holdingsOf(accounts: Account[], whole: Amount, rateOf: Converter): HouseholdHolding[] {
+  const holdings = new Map<string, HouseholdHolding>();
+  for (const account of accounts) {
+    const rate = rateOf(account);
+    for (const position of account.positions) {
+      const { symbol, asset_class, currency, quantity } = position;
+      const value = convert(position.market_value_base, rate);
+      const known = holdings.get(instrumentKey(position));
+      if (known) {
+        known.quantity = sum([known.quantity, quantity]) ?? 0;
+        known.value = sum([known.value, value]);
+        known.account_ids.push(account.account_id);
+      } else {
+        holdings.set(instrumentKey(position), {
+          symbol,
+          asset_class,
+          currency,
+          quantity,
+          value,
+          weight: null,
+          account_ids: [account.account_id],
+        });
+      }
+    }
+  }
+  for (const holding of holdings.values()) holding.weight = share(holding.value, whole);
+  return [...holdings.values()].sort(largestFirst);
+}

@@ -1,0 +1,63 @@
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import JSON5 from "json5";
+import { EXIT, Failure, systemCode } from "../model/errors.ts";
+
+/** The options that every command takes, with the surroundings that they are read in. */
+export interface Location {
+  config?: string;
+  dataDir?: string;
+  demo?: boolean;
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+}
+
+export const configError = (message: string, fix: string): Failure =>
+  new Failure(EXIT.config, "bad_config", message, fix);
+
+const namedConfig = ({ config, env }: Location): string | undefined =>
+  config ?? (env.PORTFOLIO_SNAPSHOT_CONFIG || undefined);
+
+export const configPath = (location: Location): string => resolve(location.cwd, namedConfig(location) ?? "config.json");
+
+/** Paths in the config are relative to it, since schedulers start elsewhere. */
+export function pathInConfig(file: string, key: string, path: unknown): string {
+  // JSON5 quietly drops the backslashes of a Windows path, or makes control characters of them.
+  if (typeof path !== "string" || path === "" || /^[A-Za-z]:[^\\/]|\p{Cc}/u.test(path)) {
+    throw configError(`${key} in ${file} is not a path.`, "Write it in quotes, with forward slashes.");
+  }
+  return resolve(dirname(file), path.startsWith("~/") ? join(homedir(), path.slice(2)) : path);
+}
+
+/** Undefined when no file was named and none is there. JSON5, because people type comments and trailing commas. */
+export function readConfigFile(location: Location): Record<string, unknown> | undefined {
+  const file = configPath(location);
+  if (!namedConfig(location) && !existsSync(file)) return undefined;
+  let content: unknown;
+  try {
+    content = JSON5.parse(readFileSync(file, "utf8"));
+  } catch (error) {
+    if (systemCode(error))
+      throw configError(
+        `Cannot read the config ${file} (${systemCode(error)}).`,
+        "Check the path, or run init to write one.",
+      );
+    const { lineNumber, columnNumber } = error as { lineNumber?: number; columnNumber?: number };
+    const fix = "Look there for a missing comma, quote or bracket, use straight quotes, and save the file as UTF-8.";
+    throw configError(`${file} is not valid JSON at line ${lineNumber}, column ${columnNumber}.`, fix);
+  }
+  if (typeof content !== "object" || content === null || Array.isArray(content)) {
+    throw configError(`${file} does not hold a JSON object.`, "Start from config.example.json, or run init.");
+  }
+  return content as Record<string, unknown>;
+}
+
+/** All that reading commands and the demo need of the config, so a fault elsewhere in it does not stop them. */
+export function dataFolder(location: Location): string {
+  const folder =
+    location.dataDir === undefined
+      ? pathInConfig(configPath(location), "data_dir", readConfigFile(location)?.data_dir ?? "data")
+      : resolve(location.cwd, location.dataDir);
+  return location.demo ? join(folder, "demo") : folder;
+}

@@ -1,0 +1,60 @@
+import { readFileSync, statSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
+import { EXIT, Failure, fileFailure, systemCode, toProblem } from "../model/errors.ts";
+import type { Observation } from "../model/observation.ts";
+import { openDocument } from "../sources/flex/document.ts";
+import { DOWNLOAD_AGAIN, MAX_STATEMENT_BYTES, refusal } from "../sources/flex/refusals.ts";
+import { readDeliveries } from "../store/state.ts";
+import { publish } from "./publish.ts";
+import { newestDate, takeStatement } from "./statement.ts";
+import { inWorkspace, type Job, type Outcome } from "./workspace.ts";
+
+const tooLarge = () =>
+  refusal(
+    "too_large",
+    `The statement is over the limit of ${MAX_STATEMENT_BYTES / 1e6} MB.`,
+    "Download shorter periods, or leave out the transaction sections.",
+  );
+
+function readSavedStatement(path: string): Buffer {
+  try {
+    const file = statSync(path);
+    if (file.size > MAX_STATEMENT_BYTES || file.isCharacterDevice()) throw tooLarge();
+    const bytes = readFileSync(path);
+    return /\.gz$/i.test(path)
+      ? gunzipSync(bytes, { maxOutputLength: MAX_STATEMENT_BYTES, chunkSize: 1 << 20 })
+      : bytes;
+  } catch (error) {
+    const code = systemCode(error);
+    if (error instanceof Failure) throw error;
+    if (code === "ENOENT" || code === "ENOTDIR")
+      throw new Failure(EXIT.noInput, "no_such_file", "There is no such file.", "Check the path.");
+    if (code === "EISDIR")
+      throw new Failure(EXIT.noInput, "no_such_file", "This is a folder.", "Name the files in it, as in folder/*.xml.");
+    if (code === "ERR_BUFFER_TOO_LARGE") throw tooLarge();
+    if (code?.startsWith("Z_"))
+      throw refusal("cut_off", "The file is cut off, or is not gzip as its name says.", DOWNLOAD_AGAIN);
+    throw fileFailure("read", path, error);
+  }
+}
+
+/** A file that is refused does not stop the others. */
+export function importFiles(job: Job, paths: string[], replaceFetched = false): Promise<Outcome | undefined> {
+  return inWorkspace(job, "import", async (workspace) => {
+    const batches: Observation[][] = [];
+    for (const path of paths) {
+      const source = { source: "file", name: path } as const;
+      try {
+        const received = readSavedStatement(path);
+        const observations = await takeStatement(workspace, received, openDocument(received), "file");
+        batches.push(observations);
+        workspace.sources.push({ ...source, outcome: "fetched", as_of: newestDate(observations), error: null });
+      } catch (error) {
+        workspace.sources.push({ ...source, outcome: "failed", as_of: null, error: toProblem(error) });
+      }
+    }
+    if (batches.length === 0) return null;
+    const deliveries = readDeliveries(workspace.folder, workspace.onDamage);
+    return publish(workspace, { command: "import", observations: batches.flat(), deliveries, replaceFetched });
+  });
+}

@@ -1,0 +1,21 @@
+import { randomUUID } from "node:crypto";
+import { send } from "../http/client.ts";
+import { toProblem } from "../model/errors.ts";
+import type { Job } from "./workspace.ts";
+
+/** Tells the monitor that a run has begun, without waiting for it. The function returned tells it the exit code. */
+export function startPings({ config, clock, log }: Job): (exitCode: number) => Promise<void> {
+  const base = config.ping_url?.reveal();
+  const query = { rid: randomUUID() };
+  async function ping(path: string): Promise<void> {
+    if (!base) return;
+    try {
+      const { status } = await send(clock, { service: "ping", base, path, query, seconds: 10, maxBytes: 1e6 });
+      if (status >= 300) log.warn(`The monitor at ping_url answered HTTP ${status}.`);
+    } catch (error) {
+      log.warn(`Could not reach the monitor at ping_url (${toProblem(error).code}).`);
+    }
+  }
+  const started = ping("/start");
+  return (exitCode) => started.then(() => ping(`/${exitCode}`));
+}

@@ -1,0 +1,143 @@
+import { Argument, Command, InvalidArgumentError, Option } from "commander";
+import project from "../../package.json" with { type: "json" };
+import { dataFolder } from "../config/locate.ts";
+import { isDay } from "../model/dates.ts";
+import { EXIT } from "../model/errors.ts";
+import { ASSET_CLASSES } from "../model/observation.ts";
+import type { InitFlags } from "./init.ts";
+import type { ReadFlags } from "./read.ts";
+import type { RunFlags } from "./run.ts";
+
+type Flags = RunFlags & ReadFlags & InitFlags;
+
+const EXIT_CODES = `
+Exit codes:
+   0  done, or nothing was due      66  no snapshot yet, or no such file
+   3  stale, incomplete, or a       70  a bug
+      source failed                 74  cannot read or write a file
+  64  wrong usage                   75  try later
+  65  not a usable statement        77  credentials refused
+      or reply                      78  config missing or wrong`;
+
+function day(text: string): string {
+  if (!isDay(text)) throw new InvalidArgumentError("Use a date such as 2026-12-31.");
+  return text;
+}
+
+function sources(text: string): string[] {
+  const names = [...new Set(text.split(",").map((name) => name.trim().toLowerCase()))];
+  if (names.some((name) => name !== "flex" && name !== "gateway"))
+    throw new InvalidArgumentError("Use flex, gateway or both, with a comma.");
+  return names;
+}
+
+/** Each command loads its own code when it is called. `finish` is given its exit code. */
+export function buildProgram(finish: (exitCode: number) => void): Command {
+  const program = new Command(project.name)
+    .description(project.description)
+    .version(project.version)
+    .option("--config <file>", "config file (default: $PORTFOLIO_SNAPSHOT_CONFIG, else ./config.json)")
+    .option("--data-dir <dir>", "data folder (default: data, beside the config)")
+    .option("--demo", "use a simulated IBKR, and demo/ inside the data folder")
+    .option("--json", "print the result as JSON")
+    .addOption(
+      new Option("--quiet", "log only warnings and errors, and print no summary of a run").conflicts("verbose"),
+    )
+    .option("--verbose", "log more")
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText("after", EXIT_CODES)
+    // Errors are logged in one place, which also keeps a mistyped secret out of them.
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  const does = (command: Command, action: (flags: Flags, argument: never) => Promise<number>) =>
+    command.action(async (argument) =>
+      finish(await action({ ...command.optsWithGlobals(), env: process.env, cwd: process.cwd() }, argument as never)),
+    );
+  const reading = (name: string, description: string) =>
+    program
+      .command(name)
+      .description(description)
+      .option("--account <id|alias>", "one account, or several with commas between (default: all)")
+      .addOption(new Option("--csv", "print CSV for a spreadsheet").conflicts("json"));
+
+  does(
+    program
+      .command("run")
+      .description("fetch every account and store a snapshot")
+      .option("--source <list>", "sources in the order to try: flex, gateway", sources)
+      .option("--if-due", "do nothing unless a scheduled run is due")
+      .addOption(
+        new Option("--force", "ask even if up to date, or within the hour's rest after code 1001").conflicts("ifDue"),
+      )
+      .addOption(
+        new Option("--ignore-cooldown", "ask even during a lock-out, which may prolong it").conflicts("ifDue"),
+      ),
+    async (flags) => (await import("./run.ts")).run(flags),
+  );
+  does(
+    program
+      .command("import")
+      .description("store saved Flex statements")
+      .argument("<file...>", ".xml or .xml.gz")
+      .option("--force", "replace fetched observations too"),
+    async (flags, files) => (await import("./import.ts")).importCommand(files, flags),
+  );
+  does(
+    reading("show", "read a snapshot")
+      .addArgument(
+        new Argument("[view]")
+          .choices(["accounts", "summary", "positions", "balances", "covered-calls", "compare"])
+          .default("summary"),
+      )
+      .option("--date <date>", "a past date, as 2026-12-31", day)
+      .option("--symbol <symbol>", "one instrument and the options on it")
+      .addOption(new Option("--asset-class <class>", "one asset class").choices(ASSET_CLASSES).conflicts("raw"))
+      .option("--raw", "IBKR's own fields, from the archive"),
+    async (flags, view) => (await import("./read.ts")).show(view, flags),
+  );
+  does(
+    reading("changes", "what differs between two snapshots")
+      .option("--from <date>", "the earlier date (default: each account's previous one)", day)
+      .option("--to <date>", "the later date (default: the latest)", day),
+    async (flags) => (await import("./read.ts")).showChanges(flags),
+  );
+  does(
+    reading("history", "value and cash over time")
+      .option("--from <date>", "first date", day)
+      .option("--to <date>", "last date", day)
+      .addOption(new Option("--interval <interval>", "one row for each").choices(["day", "month", "year"])),
+    async (flags) => (await import("./read.ts")).showHistory(flags),
+  );
+  does(program.command("status").description("freshness, last run and next run"), async (flags) =>
+    (await import("./status.ts")).status(flags),
+  );
+  does(program.command("mcp").description("serve the snapshots to an agent on stdio, read-only"), async (flags) => {
+    (await import("../mcp/server.ts")).serve(dataFolder(flags));
+    return EXIT.ok;
+  });
+  does(
+    program
+      .command("init")
+      .description("write a config and a token file; without a terminal, the token is read from stdin")
+      .option("--query-id <id>", "id of the Activity Flex Query")
+      .option("--token-expires-on <date>", "the token's last day", day)
+      .option("--gateway-url <url>", "also use the Client Portal gateway there"),
+    async (flags) => (await import("./init.ts")).init(flags),
+  );
+  does(program.command("doctor").description("check the set-up, without a Flex request"), async (flags) =>
+    (await import("./doctor.ts")).doctor(flags),
+  );
+
+  const schedule = program.command("schedule").description("run unattended");
+  does(schedule.command("start").description("stay in the foreground and run when due"), async (flags) =>
+    (await import("./schedule.ts")).startSchedule(flags),
+  );
+  does(
+    schedule
+      .command("print")
+      .description("print entries for the system's scheduler")
+      .addArgument(new Argument("<scheduler>").choices(["systemd", "cron", "launchd"])),
+    async (flags, scheduler) => (await import("./schedule.ts")).printSchedule(scheduler, flags),
+  );
+  return program;
+}

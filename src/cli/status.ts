@@ -1,0 +1,30 @@
+import { type CurrentStatus, currentStatus } from "../job/status.ts";
+import { describeProblem } from "../model/errors.ts";
+import { attentionLines, freshnessLine } from "../render/answers.ts";
+import { type Common, print } from "./context.ts";
+import { configFor } from "./settings.ts";
+
+function lastRunLine({ last_run: run }: CurrentStatus): string {
+  if (!run) return "No run is recorded.";
+  if (run.outcome === "running")
+    return `A run started at ${run.started_at} and has not finished: it is still going, or was killed.`;
+  return `Last ${run.command}: ${run.outcome} at ${run.finished_at} (exit ${run.exit_code}).`;
+}
+
+export function status(flags: Common): number {
+  const now = Date.now();
+  const current = currentStatus(configFor(flags), now);
+  const { next_run: next, last_error: error } = current;
+  print(flags, current, () => [
+    [
+      current.as_of === null ? `There is no snapshot in ${current.data_dir}.` : freshnessLine(current),
+      lastRunLine(current),
+      ...(error ? [`Last error: ${describeProblem(error)}`] : []),
+      next === null
+        ? "Next run: none, since no source is configured."
+        : `Next run: ${Date.parse(next) <= now ? "due now" : next}, if a scheduler is installed.`,
+    ],
+    [...current.warnings, ...attentionLines(current.attention)],
+  ]);
+  return current.exit_code;
+}

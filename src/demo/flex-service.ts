@@ -1,0 +1,52 @@
+import { MINUTE, SECOND } from "../model/clock.ts";
+import { type Answer, type Call, listen, type ServerOptions, type Simulated } from "./server.ts";
+
+export interface FlexOptions extends ServerOptions {
+  /** The statement of a token's query, or the error code that IBKR refuses it with. */
+  statement(token: string, queryId: string): string | Buffer | number;
+  /** Polls that are answered "not ready" before each statement. */
+  notReady: number;
+  /** OCC's list, served at /directory. */
+  directory?: string;
+}
+
+const reply = (children: string): string =>
+  `<FlexStatementResponse timestamp='03 March, 2026 06:05 AM EST'>\n${children}\n</FlexStatementResponse>\n`;
+
+/** Like IBKR's, it comes with HTTP 200. */
+export const errorReply = (code: number, message = "Simulated error."): string =>
+  reply(
+    `<Status>${code === 1019 || code === 1025 ? "Warn" : "Fail"}</Status><ErrorCode>${code}</ErrorCode><ErrorMessage>${message}</ErrorMessage>`,
+  );
+
+function tooFast(call: Call, earlier: Call[]): boolean {
+  const own = earlier.slice(-200).filter(({ url }) => url.searchParams.get("t") === call.url.searchParams.get("t"));
+  const within = (span: number) => own.filter(({ at }) => call.at - at < span).length;
+  // Timers fire up to a millisecond early.
+  return within(SECOND - 5) >= 1 || within(MINUTE - 5) >= 10;
+}
+
+export function startFlexService(options: FlexOptions): Promise<Simulated> {
+  const reports = new Map<string, { token: string; body: string | Buffer; polls: number }>();
+  return listen(options, (call, earlier): Answer => {
+    const { pathname, searchParams } = call.url;
+    const [token, q] = [searchParams.get("t") ?? "", searchParams.get("q") ?? ""];
+    if (pathname === "/directory" && options.directory) return options.directory;
+    if (pathname !== "/SendRequest" && pathname !== "/GetStatement")
+      return [404, "<html><body>Not found</body></html>"];
+    if (searchParams.get("v") !== "3") return errorReply(1020);
+    if (tooFast(call, earlier)) return errorReply(1018);
+    if (pathname === "/SendRequest") {
+      const body = options.statement(token, q);
+      if (typeof body === "number") return errorReply(body);
+      const reference = String(1_000_000_001 + reports.size);
+      reports.set(reference, { token, body, polls: 0 });
+      return reply(
+        `<Status>Success</Status><ReferenceCode>${reference}</ReferenceCode><Url>https://legacy.invalid/GetStatement</Url>`,
+      );
+    }
+    const report = reports.get(q);
+    if (report?.token !== token) return errorReply(1017);
+    return ++report.polls <= options.notReady ? errorReply(1019) : report.body;
+  });
+}

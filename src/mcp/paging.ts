@@ -1,0 +1,49 @@
+/**
+ * A result carries its JSON twice, as structured content and as escaped text, so this keeps it under 25 KB.
+ */
+const DEFAULT_BYTES = 11_000;
+const SIDE_LIST_BYTES = 1_200;
+
+export interface Paging {
+  list: string;
+  offset: number;
+  /** Without it, as many rows as fit. */
+  limit?: number;
+}
+
+const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value)) + 1;
+
+function fitting(rows: unknown[], room: number): unknown[] {
+  let used = 0;
+  const end = rows.findIndex((row) => {
+    used += bytesOf(row);
+    return used > room;
+  });
+  return end === -1 ? rows : rows.slice(0, end);
+}
+
+/** Pages one list of an answer and shortens the others, saying how long each really is. `trim` drops a row's minor fields. */
+export function page(
+  answer: object,
+  { list, offset, limit }: Paging,
+  trim: (row: unknown, list: string) => unknown,
+): Record<string, unknown> {
+  const result: Record<string, unknown> = { ...answer };
+  const shortened: Record<string, number> = {};
+  const rowsOf = (name: string, from: number, count: number) =>
+    (result[name] as unknown[]).slice(from, from + count).map((row) => trim(row, name));
+  const total = (result[list] as unknown[]).length;
+  const wanted = rowsOf(list, offset, limit ?? 200);
+  result[list] = [];
+  for (const [name, value] of Object.entries(result)) {
+    if (!Array.isArray(value)) continue;
+    const kept = fitting(rowsOf(name, 0, 20), SIDE_LIST_BYTES * (name === "attention" ? 1.5 : 1));
+    if (kept.length < value.length) shortened[name] = value.length;
+    result[name] = kept;
+  }
+  const fit = limit === undefined ? fitting(wanted, DEFAULT_BYTES - bytesOf(result)) : wanted;
+  // At least one row, or paging could never get past a large one.
+  const rows = fit.length > 0 ? fit : wanted.slice(0, 1);
+  const end = offset + rows.length;
+  return { ...result, [list]: rows, total_count: total, next_offset: end < total ? end : null, shortened };
+}

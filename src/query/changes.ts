@@ -1,0 +1,72 @@
+import type { Day } from "../model/dates.ts";
+import { EXIT, Failure } from "../model/errors.ts";
+import { changesOf, sumChanges } from "../portfolio/changes.ts";
+import type { Account } from "../portfolio/schema/account.ts";
+import type { Changes } from "../portfolio/schema/changes.ts";
+import { earlierRows, readAccounts } from "../store/history.ts";
+import { type Data, type Question, select, type View } from "./view.ts";
+
+const NOTHING_EARLIER = {
+  previous_as_of: null,
+  net_liquidation_change: null,
+  cash_change: null,
+  note: "There is no earlier snapshot to compare with.",
+  accounts: [],
+  added_accounts: [],
+  removed_accounts: [],
+  unrefreshed_accounts: [],
+};
+
+function compareWithHistory(data: Data, view: View, accounts: Account[], from: Day | undefined): Changes | null {
+  const former = accounts === view.accounts ? view.snapshot.former_accounts : [];
+  const earlier = readAccounts(data.folder, earlierRows(data.history(), accounts, former, from));
+  const { currency } = view.snapshot.totals;
+  return changesOf({
+    accounts,
+    earlier: new Map(earlier.map((account) => [account.account_id, account])),
+    currency,
+    rateOf: view.rateOf,
+  });
+}
+
+/** `from` takes each account's last observation up to that date. Without it, the one before its own. */
+export function changes(data: Data, question: Question & { from?: Day }) {
+  const { view, accounts, head } = select(data, question);
+  const { from } = question;
+  if (from !== undefined && from > head.as_of) {
+    throw new Failure(
+      EXIT.usage,
+      "usage",
+      `The earlier date ${from} is after the later one, ${head.as_of}.`,
+      "Swap or correct the dates.",
+    );
+  }
+  const stored = from === undefined ? view.snapshot.changes : undefined;
+  const found =
+    stored === undefined ? compareWithHistory(data, view, accounts, from) : stored && narrowed(stored, view, accounts);
+  const { accounts: compared, ...rest } = found ?? { ...NOTHING_EARLIER, currency: view.snapshot.totals.currency };
+  return {
+    ...head,
+    ...rest,
+    accounts: compared.map(({ positions, ...account }) => account),
+    position_changes: compared.flatMap(({ account_id, alias, positions }) =>
+      positions.map((change) => ({ account_id, alias, ...change })),
+    ),
+  };
+}
+
+function narrowed(all: Changes, view: View, accounts: Account[]): Changes {
+  if (accounts === view.accounts) return all;
+  const chosen = new Set(accounts.map(({ account_id }) => account_id));
+  const only = <Row extends { account_id: string }>(rows: Row[]) =>
+    rows.filter(({ account_id }) => chosen.has(account_id));
+  const compared = only(all.accounts);
+  return {
+    ...all,
+    ...sumChanges(compared, accounts, view.rateOf),
+    accounts: compared,
+    added_accounts: only(all.added_accounts),
+    removed_accounts: [],
+    unrefreshed_accounts: only(all.unrefreshed_accounts),
+  };
+}

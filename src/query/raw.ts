@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { EXIT, Failure } from "../model/errors.ts";
+import type { Account } from "../portfolio/schema/account.ts";
+import { rawStatementRows } from "../sources/flex/reader.ts";
+import { MAX_STATEMENT_BYTES } from "../sources/flex/refusals.ts";
+import { rawGatewayRows } from "../sources/gateway/reader.ts";
+import { readBytes } from "../store/read.ts";
+import { symbolMatcher } from "./positions.ts";
+import { type Data, type Question, select } from "./view.ts";
+
+function unpack(folder: string, file: string): Buffer {
+  const bytes = readBytes(folder, file);
+  const fix = "Restore it from a backup, or import that statement again with --force.";
+  if (!bytes) throw new Failure(EXIT.noInput, "no_such_file", `The archive ${join(folder, file)} is missing.`, fix);
+  try {
+    return gunzipSync(bytes, { maxOutputLength: MAX_STATEMENT_BYTES });
+  } catch {
+    throw new Failure(EXIT.unusable, "damaged_file", `The archive ${join(folder, file)} is damaged.`, fix);
+  }
+}
+
+/** IBKR's own rows behind the matching positions, summary and lots alike, for audit. */
+export function rawPositions(data: Data, question: Question) {
+  const { accounts, head } = select(data, question);
+  const hasSymbol = symbolMatcher(question.symbol);
+  let open: { file: string; bytes: Buffer } | undefined;
+  const rowsOf = ({ account_id, as_of, source, positions, raw_files }: Account) => {
+    const wanted = positions.filter(hasSymbol);
+    const conids = new Set(wanted.map(({ conid }) => conid));
+    const isWanted = (row: Record<string, unknown>) =>
+      row.conid
+        ? conids.has(String(row.conid))
+        : wanted.some(({ symbol }) =>
+            symbolMatcher(symbol)({ symbol: String(row.symbol ?? row.description), option: null }),
+          );
+    return (wanted.length === 0 ? [] : raw_files).flatMap((file) => {
+      if (open?.file !== file) open = { file, bytes: unpack(data.folder, file) };
+      const rows =
+        source === "flex_backup"
+          ? rawStatementRows(open.bytes, account_id, as_of)
+          : rawGatewayRows(open.bytes, account_id);
+      return rows.filter(isWanted).map((fields) => ({ account_id, raw_file: file, fields }));
+    });
+  };
+  return { ...head, raw: accounts.flatMap(rowsOf) };
+}

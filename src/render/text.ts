@@ -1,0 +1,36 @@
+/** Control and direction characters from outside could move the cursor, recolour or reorder what is shown. */
+export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, " ");
+
+const withCommas = (digits: string): string =>
+  digits.replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+
+/** Never with an exponent, which String() gives below a millionth. */
+export const plainNumber = (value: number): string =>
+  /e-/.test(String(value)) ? value.toFixed(12).replace(/\.?0+$/, "") : String(value);
+
+export const quantity = (value: number | null): string => (value === null ? "unknown" : withCommas(plainNumber(value)));
+export const money = (value: number | null): string =>
+  value === null ? "unknown" : withCommas(value.toFixed(2).replace(/^-(?=0\.00$)/, ""));
+export const signedMoney = (value: number | null): string => (value !== null && value > 0 ? "+" : "") + money(value);
+export const percent = (value: number | null): string => (value === null ? "unknown" : `${(value * 100).toFixed(1)}%`);
+
+export const accountName = ({ account_id, alias }: { account_id: string; alias: string | null }): string =>
+  alias ?? account_id;
+
+const BARS = "▁▂▃▄▅▆▇█";
+const SPARKLINE_WIDTH = 60;
+
+/** A gap stands for a date without a total. */
+export function sparkline(values: (number | null)[]): string {
+  const width = Math.min(values.length, SPARKLINE_WIDTH);
+  const sampled = Array.from(
+    { length: width },
+    (_, index) => values[Math.round((index * (values.length - 1)) / (width - 1 || 1))] ?? null,
+  );
+  const known = sampled.filter((value) => value !== null);
+  const low = Math.min(...known);
+  const range = Math.max(...known) - low || 1;
+  return sampled
+    .map((value) => (value === null ? " " : BARS[Math.round(((value - low) / range) * (BARS.length - 1))]))
+    .join("");
+}

@@ -1,9 +1,10 @@
-import pino from "pino";
+import type { Logger } from "pino";
 import type { Log } from "../model/log.ts";
 import { scrub } from "../model/secret.ts";
 import { printable } from "../render/text.ts";
 import type { Common } from "./context.ts";
 
+const LEVELS = ["debug", "info", "warn", "error"] as const;
 const LABELS: Record<string, string> = { warn: "Warning: ", error: "Error: " };
 
 function readable(line: string): string {
@@ -12,10 +13,11 @@ function readable(line: string): string {
 }
 
 /** JSON lines for a machine, plain lines for a terminal. Each finished line is scrubbed, since pino redacts only by path. */
-export function createLog({ quiet, verbose }: Pick<Common, "quiet" | "verbose">): Log {
-  const logger = pino(
+async function loadLogger(): Promise<Logger> {
+  const { default: pino } = await import("pino");
+  return pino(
     {
-      level: quiet ? "warn" : verbose ? "debug" : "info",
+      level: "debug",
       base: undefined,
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
@@ -23,9 +25,22 @@ export function createLog({ quiet, verbose }: Pick<Common, "quiet" | "verbose">)
     },
     process.stderr,
   );
+}
+
+/** Loaded with the first line, since most commands log none. */
+let logger: Promise<Logger> | undefined;
+
+/** Resolves once every line so far is written. */
+export const logWritten = async (): Promise<unknown> => logger;
+
+export function createLog({ quiet, verbose }: Pick<Common, "quiet" | "verbose">): Log {
+  const least = LEVELS.indexOf(quiet ? "warn" : verbose ? "debug" : "info");
   const at =
     (level: keyof Log): Log[keyof Log] =>
-    (message, fields = {}) =>
-      logger[level](fields, "%s", message);
+    (message, fields = {}) => {
+      if (LEVELS.indexOf(level) < least) return;
+      logger ??= loadLogger();
+      void logger.then((pino) => pino[level](fields, "%s", message));
+    };
   return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
 }

@@ -1,5 +1,6 @@
 import { CommanderError } from "commander";
 import { describeProblem, EXIT, Failure, systemCode, toProblem } from "../model/errors.ts";
+import { createLog, logWritten } from "./log.ts";
 import { buildProgram } from "./program.ts";
 
 const program = buildProgram((exitCode) => {
@@ -25,7 +26,8 @@ async function fail(error: unknown): Promise<void> {
   // An MCP client would take anything on stdout for a message.
   if (program.opts().json && program.args[0] !== "mcp")
     process.stdout.write(`${JSON.stringify({ exit_code: problem.exit_code, error: problem }, null, 2)}\n`);
-  (await import("./log.ts")).createLog({}).error(describeProblem(problem), { code: problem.code });
+  createLog({}).error(describeProblem(problem), { code: problem.code });
+  await logWritten();
 }
 
 // A reader such as `head` may stop listening early, which is not a failure.

@@ -9,6 +9,7 @@ import { type Data, openData, type Question, type select } from "../query/view.t
 import * as text from "../render/answers.ts";
 import { csv } from "../render/csv.ts";
 import { type Common, print } from "./context.ts";
+import { createLog } from "./log.ts";
 
 export type ReadFlags = Common & Question & HistoryQuestion & { csv?: boolean; raw?: boolean; assetClass?: AssetClass };
 type Head = ReturnType<typeof select>["head"];
@@ -28,7 +29,7 @@ function reading<Answer extends Head>(
       ]);
     else {
       process.stdout.write(csv(rows(answer), { source, as_of, stale }));
-      if (stale || !complete) (await import("./log.ts")).createLog(flags).warn(text.freshnessLine(answer));
+      if (stale || !complete) createLog(flags).warn(text.freshnessLine(answer));
     }
     return EXIT.ok;
   };

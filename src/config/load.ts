@@ -22,7 +22,7 @@ function describeIssue(issue: z.core.$ZodIssue): string {
 }
 
 export function parseSettings(content: unknown, where: string): Settings {
-  const result = configSchema.safeParse(content);
+  const result = configSchema.safeParse(content, { jitless: true });
   if (result.success) return result.data;
   const faults = result.error.issues.slice(0, 5).map(describeIssue).join("; ");
   throw configError(`In ${where}: ${faults}.`, "Correct it; docs/config.md lists every key.");

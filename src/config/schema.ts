@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isDay, NEW_YORK, WEEKDAY_NAMES, wallTime } from "../model/dates.ts";
+import { isDay, NEW_YORK, WEEKDAY_NAMES } from "../model/dates.ts";
 import { isLoopback } from "../model/loopback.ts";
 import { TAX_TYPES } from "../model/observation.ts";
 import { plainTicker } from "../model/option-symbol.ts";
@@ -21,11 +21,12 @@ const privateUrl = url.refine(
   "must use https, unless it is on this machine",
 );
 
-function isTimeZone(zone: string): boolean {
+/** Intl forgives spellings that TZ would silently take for UTC, so the zone is kept under its proper name. */
+function properZone(zone: string): string {
   try {
-    return wallTime(0, zone) !== "";
+    return zone === NEW_YORK ? zone : new Intl.DateTimeFormat("en-US", { timeZone: zone }).resolvedOptions().timeZone;
   } catch {
-    return false;
+    return "";
   }
 }
 
@@ -112,7 +113,10 @@ export const configSchema = z.strictObject({
         .array(trimmed.toLowerCase().pipe(z.enum(WEEKDAY_NAMES)))
         .min(1)
         .default(["mon", "tue", "wed", "thu", "fri"]),
-      timezone: trimmed.refine(isTimeZone, "must be a time zone such as America/New_York").default(NEW_YORK),
+      timezone: trimmed
+        .transform(properZone)
+        .refine((zone) => /^[A-Z]/.test(zone), "must be a time zone such as America/New_York")
+        .default(NEW_YORK),
     })
     .prefault({}),
   ping_url: url.transform((text) => new Secret(text)).optional(),

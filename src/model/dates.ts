@@ -1,4 +1,4 @@
-import { DAY } from "./clock.ts";
+import { DAY, MINUTE } from "./clock.ts";
 
 /** A calendar date, `YYYY-MM-DD`. These sort and compare as text. */
 export type Day = string;
@@ -36,25 +36,13 @@ function stepToWeekday(day: Day, step: 1 | -1): Day {
 export const weekdayBefore = (day: Day): Day => stepToWeekday(day, -1);
 export const weekdayOnOrBefore = (day: Day): Day => (isWeekday(day) ? day : weekdayBefore(day));
 
-const formats = new Map<string, Intl.DateTimeFormat>();
-
-/** `YYYY-MM-DDTHH:MM` on the clocks of a zone. Throws for a zone that does not exist. */
+/**
+ * `YYYY-MM-DDTHH:MM` on the clocks of a zone, which must exist. Node's local time follows TZ and has the same rules
+ * as Intl, whose start-up would add half of Node's own to every command. Nothing else here uses local time.
+ */
 export function wallTime(instant: number, timeZone: string): string {
-  const digits = "2-digit";
-  const format =
-    formats.get(timeZone) ??
-    new Intl.DateTimeFormat("en-US", {
-      timeZone,
-      hourCycle: "h23",
-      year: "numeric",
-      month: digits,
-      day: digits,
-      hour: digits,
-      minute: digits,
-    });
-  formats.set(timeZone, format);
-  const [month, day, year, hour, minute] = format.format(instant).match(/\d+/g) ?? [];
-  return `${year}-${month}-${day}T${hour}:${minute}`;
+  if (process.env.TZ !== timeZone) process.env.TZ = timeZone;
+  return isoInstant(instant - new Date(instant).getTimezoneOffset() * MINUTE).slice(0, 16);
 }
 
 /** A time that the autumn change repeats is its first occurrence; one that the spring change skips comes an hour later. */

@@ -33,18 +33,31 @@ export function times(a: Amount, b: Amount): Amount {
   return exact ? a * b + 0 : toNumber(new Decimal(a).times(b));
 }
 
-export function divide(a: Amount, b: Amount, places = 14): Amount {
-  if (a === null || !b) return null;
-  Decimal.DP = places;
-  return b === 1 ? a : toNumber(new Decimal(a).div(b));
+/**
+ * Rounds half away from zero. Away from a tie, the floating-point estimate is sure to round as the exact value does,
+ * and is many times faster.
+ */
+function rounded(estimate: number, places: number, exact: () => Big): number {
+  const scaled = estimate * 10 ** places;
+  const nearest = Math.round(scaled);
+  const isSure = Math.abs(scaled) < 1e12 && Math.abs(scaled - nearest) < 0.49;
+  return isSure ? nearest / 10 ** places + 0 : toNumber(exact().round(places));
 }
 
-export const cents = (value: Amount): Amount =>
-  value === null ? null : inWholeCents(value) ? value + 0 : toNumber(new Decimal(value).round(2));
+export const divide = (a: Amount, b: Amount, places = 14): Amount =>
+  a === null || !b ? null : b === 1 ? a : rounded(a / b, places, () => new Decimal(a).div(b));
 
 /** Nothing is worth nothing in any currency, so a zero needs no rate. */
-export const convert = (value: Amount, rate: Amount): Amount =>
-  rate === null && cents(value) === 0 ? 0 : cents(times(value, rate));
+export function convert(value: Amount, rate: Amount): Amount {
+  if (value === null || rate === null) return value !== null && cents(value) === 0 ? 0 : null;
+  return rounded(value * rate, 2, () => new Decimal(value).times(rate));
+}
+
+export const cents = (value: Amount): Amount => convert(value, 1);
+
+/** How often `size` fits into `quantity`. Fractions are cut first, so that 99.9999 shares never round up to a lot. */
+export const wholeTimes = (quantity: number, size: number): number =>
+  quantity <= 0 ? 0 : Math.floor(Number.isInteger(size) ? Math.floor(quantity) / size : (divide(quantity, size) ?? 0));
 
 /** A fraction of a positive whole, to six places. It is not money, so floating point serves. */
 export const share = (part: Amount, whole: Amount): Amount =>

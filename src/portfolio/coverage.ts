@@ -1,5 +1,5 @@
 import { compareText, groupBy } from "../model/lists.ts";
-import { type Amount, divide, minus, sum, times } from "../model/money.ts";
+import { type Amount, minus, sum, times, wholeTimes } from "../model/money.ts";
 import type { Holding } from "../model/observation.ts";
 import type { Contract } from "./contracts.ts";
 
@@ -49,7 +49,7 @@ function allocate(
 ): void {
   let shares = held;
   const take = (call: Contract, wanted: number): number => {
-    const contracts = Math.min(wanted, Math.floor(divide(shares, call.deliverable) ?? 0));
+    const contracts = Math.min(wanted, wholeTimes(shares, call.deliverable ?? 0));
     shares = minus(shares, times(contracts, call.deliverable)) ?? 0;
     return contracts;
   };

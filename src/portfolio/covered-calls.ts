@@ -1,6 +1,6 @@
 import type { Day } from "../model/dates.ts";
 import { compareText } from "../model/lists.ts";
-import { type Amount, divide, minus, times } from "../model/money.ts";
+import { type Amount, divide, minus, times, wholeTimes } from "../model/money.ts";
 import type { Holding } from "../model/observation.ts";
 import type { Reason } from "./codes.ts";
 import type { Coverage } from "./coverage.ts";
@@ -28,12 +28,6 @@ const NOT_STOCK: LotDecision = {
   toNextLot: null,
 };
 
-/** Fractions are cut before dividing, so that 99.9999 shares never round up to a lot. */
-const wholeLots = (shares: number, size: number): number =>
-  Math.floor(
-    Number.isInteger(size) ? Math.floor(Math.max(shares, 0)) / size : (divide(Math.max(shares, 0), size) ?? 0),
-  );
-
 export function decideLots(holding: Holding, coverage: Coverage, market: Market, carriedOver: boolean): LotDecision {
   if (holding.asset_class !== "stock") return NOT_STOCK;
   const { quantity } = holding;
@@ -44,7 +38,7 @@ export function decideLots(holding: Holding, coverage: Coverage, market: Market,
   if (size === null)
     return { lots: null, available: null, reason: "contract_size_unknown", listed, size, toNextLot: null };
 
-  const lots = wholeLots(quantity, size);
+  const lots = wholeTimes(quantity, size);
   const toNextLot = minus(times(lots + 1, size), quantity);
   const decision = (available: Amount, reason: Reason): LotDecision => ({
     lots,
@@ -57,7 +51,7 @@ export function decideLots(holding: Holding, coverage: Coverage, market: Market,
   if (lots === 0) return decision(0, "under_one_lot");
   const committed = coverage.committed(holding);
   if (typeof committed === "string") return decision(null, committed);
-  const available = committed === 0 ? lots : wholeLots(minus(quantity, committed) ?? 0, size);
+  const available = committed === 0 ? lots : wholeTimes(minus(quantity, committed) ?? 0, size);
   if (available === 0) return decision(0, "already_written");
   if (listed === false) return decision(available, "no_listed_options");
   if (carriedOver) return decision(available, "carried_over");

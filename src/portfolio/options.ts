@@ -1,5 +1,5 @@
 import { type Day, daysBetween } from "../model/dates.ts";
-import { type Amount, cents, divide, minus, share, sum, times } from "../model/money.ts";
+import { type Amount, cents, convert, divide, minus, share, sum, times } from "../model/money.ts";
 import type { Observation, TaxType } from "../model/observation.ts";
 import type { Contract } from "./contracts.ts";
 import type { Coverage } from "./coverage.ts";
@@ -48,7 +48,7 @@ export function decideOption(
   const premium = short && holding.cost_basis !== null && holding.cost_basis < 0 ? -holding.cost_basis : null;
   const sameCurrency = underlying?.currency === holding.currency;
   const averageCost =
-    cover?.covered && underlying && sameCurrency ? divide(underlying.cost_basis, underlying.quantity) : null;
+    cover?.covered && underlying && sameCurrency ? divide(underlying.cost_basis, underlying.quantity, 9) : null;
   const gainPerShare = minus(strikePerShare(contract), averageCost);
   const moneyness = inTheMoney(contract, market);
   const term = short ? shortestTerm(contract) : null;
@@ -68,7 +68,7 @@ export function decideOption(
     premium_received: cents(premium),
     premium_captured: premium === null ? null : share(sum([premium, holding.market_value]), premium),
     strike_below_cost: gainPerShare === null ? null : gainPerShare < 0,
-    gain_if_assigned: cents(times(gainPerShare, times(cover?.covered ?? null, deliverable))),
+    gain_if_assigned: gainPerShare === null ? null : convert(gainPerShare, times(cover?.covered ?? null, deliverable)),
     term_days_at_open: term,
     // Whether a call is qualified depends on the strikes and the close on the day it was written, which we lack.
     holding_period_may_be_affected:

@@ -6,29 +6,31 @@ import { FOLDERS } from "./paths.ts";
 import { hasFile } from "./read.ts";
 import { writeAtomically } from "./write.ts";
 
-const MEMBER_BYTES = 1 << 22;
+const JOINED_BYTES = 1 << 19;
 
 /**
  * Compresses on other threads while the caller parses. Gzip members that follow one another are one valid file,
  * which lets several cores share a large statement.
  */
 export function compress(pieces: Buffer[]): Promise<Buffer[]> {
-  const members: Buffer[][] = [[]];
-  let room = MEMBER_BYTES;
+  const members: Buffer[][] = [];
+  let room = 0;
   for (const piece of pieces) {
-    for (let from = 0; from < piece.length; ) {
-      if (room === 0) members.push([]);
-      room ||= MEMBER_BYTES;
-      const part = piece.subarray(from, from + room);
-      members.at(-1)?.push(part);
-      from += part.length;
-      room -= part.length;
+    // Small pieces are joined, since each member starts its dictionary anew. Large ones are spared the copy.
+    const alone = piece.length > JOINED_BYTES / 4;
+    if (alone || piece.length > room) {
+      members.push([]);
+      room = alone ? 0 : JOINED_BYTES;
     }
+    members.at(-1)?.push(piece);
+    room -= piece.length;
   }
-  // With room for all its output, a member needs no turn of the busy main thread before it is done.
-  const options = { level: 1, chunkSize: (MEMBER_BYTES / 3) | 0 };
   return Promise.all(
-    members.map((parts) => promisify(gzip)(parts.length === 1 && parts[0] ? parts[0] : Buffer.concat(parts), options)),
+    members.map((parts) => {
+      const input = parts.length === 1 && parts[0] ? parts[0] : Buffer.concat(parts);
+      // With room for all its output, a member needs no turn of the busy main thread before it is done.
+      return promisify(gzip)(input, { level: 1, chunkSize: (input.length >> 2) + 1024 });
+    }),
   );
 }
 

@@ -12,10 +12,17 @@ const isBranch = (value: unknown): value is object => typeof value === "object" 
 const holdsPositions = (row: unknown): boolean => isBranch(row) && "positions" in row;
 
 function rowLines(rows: unknown[], indent: string): Buffer[] {
-  const pieces = writtenLists.get(rows) ?? [];
-  for (let from = pieces.length * ROWS_PER_PIECE; from < rows.length; from += ROWS_PER_PIECE) {
-    const lines = rows.slice(from, from + ROWS_PER_PIECE).map((row) => JSON.stringify(row));
-    pieces.push(Buffer.from(`${from > 0 ? "," : ""}\n${indent}${lines.join(`,\n${indent}`)}`));
+  const written = writtenLists.get(rows);
+  if (written) return written;
+  const pieces: Buffer[] = [];
+  // Quotes inside a string are escaped, so this can only match between two rows.
+  const opening = `{"${Object.keys(rows[0] ?? {})[0]}":`;
+  for (let from = 0; from < rows.length; from += ROWS_PER_PIECE) {
+    const text = JSON.stringify(rows.slice(from, from + ROWS_PER_PIECE)).slice(1, -1);
+    pieces.push(
+      Buffer.from(`${from > 0 ? "," : ""}\n${indent}`),
+      Buffer.from(text.replaceAll(`},${opening}`, `},\n${indent}${opening}`)),
+    );
   }
   writtenLists.set(rows, pieces);
   return pieces;
@@ -31,7 +38,7 @@ export function jsonPieces(root: unknown): Buffer[] {
   };
   function write(value: unknown, indent: string): void {
     const inner = `${indent}  `;
-    if (!isBranch(value) || Object.keys(Array.isArray(value) ? value.slice(0, 1) : value).length === 0) {
+    if (!isBranch(value) || (Array.isArray(value) ? !isBranch(value[0]) : Object.keys(value).length === 0)) {
       pending += JSON.stringify(value);
     } else if (Array.isArray(value) && !holdsPositions(value[0])) {
       pending += "[";

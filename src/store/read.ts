@@ -5,6 +5,9 @@ import { EXIT, Failure, fileFailure, systemCode } from "../model/errors.ts";
 
 export const FORMAT_VERSION = 1;
 
+/** Below this many bytes, compiling a schema takes longer than it saves. */
+const WORTH_COMPILING = 5e5;
+
 export class Damaged extends Failure {
   readonly file: string;
 
@@ -51,7 +54,7 @@ export function readJson<Schema extends z.ZodType>(
       "Upgrade portfolio-snapshot.",
     );
   }
-  const result = schema.safeParse(content);
+  const result = schema.safeParse(content, { jitless: bytes.length < WORTH_COMPILING });
   if (!result.success) throw new Damaged(folder, file);
   return result.data;
 }

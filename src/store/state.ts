@@ -79,10 +79,10 @@ const read = <Schema extends z.ZodType>(folder: string, file: string, schema: Sc
   unlessDamaged(() => readJson(folder, file, schema), onDamage);
 
 export const readRequests = (folder: string, onDamage?: OnDamage): Requests =>
-  read(folder, FILES.requests, requestsSchema, onDamage) ?? requestsSchema.parse({});
+  read(folder, FILES.requests, requestsSchema, onDamage) ?? requestsSchema.parse({}, { jitless: true });
 
 export const readDeliveries = (folder: string, onDamage?: OnDamage) =>
-  read(folder, FILES.deliveries, deliveriesSchema, onDamage) ?? deliveriesSchema.parse({});
+  read(folder, FILES.deliveries, deliveriesSchema, onDamage) ?? deliveriesSchema.parse({}, { jitless: true });
 
 export const readStatus = (folder: string, onDamage?: OnDamage): RunStatus | undefined =>
   read(folder, FILES.status, statusSchema, onDamage);

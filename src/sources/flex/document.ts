@@ -1,46 +1,7 @@
 import { quoted } from "../../model/errors.ts";
 import { cutOff, DOWNLOAD_AGAIN, EDIT_QUERY, refusal } from "./refusals.ts";
 
-/*
- * Cuts a reply into its statements and sections without parsing it, so that the XML parser never sees a year of trades.
- * This is safe on bytes because "<" cannot occur inside an attribute value.
- */
-
-const NAME_ENDS = new Set(Buffer.from(" \t\r\n/>"));
 const HEAD_BYTES = 4096;
-
-/** Where the next tag with exactly this name starts, or -1. For a closing tag, begin the name with "/". */
-export function findTag(bytes: Buffer, name: string, from = 0): number {
-  let at = bytes.indexOf(`<${name}`, from);
-  while (at !== -1 && !NAME_ENDS.has(bytes[at + name.length + 1] ?? 0)) at = bytes.indexOf(`<${name}`, at + 1);
-  return at;
-}
-
-/** The tag that starts at `at`, with any text up to the next one. */
-export function tagAt(bytes: Buffer, at: number): Buffer {
-  const next = bytes.indexOf("<", at + 1);
-  return bytes.subarray(at, next === -1 ? undefined : next);
-}
-
-/** Each element of this name, whole. */
-export function* elements(bytes: Buffer, name: string): Generator<Buffer> {
-  let start = findTag(bytes, name);
-  while (start !== -1) {
-    const tag = tagAt(bytes, start);
-    const next = findTag(bytes, name, start + 1);
-    const rest = bytes.subarray(start, next === -1 ? undefined : next);
-    if (tag.toString("latin1").trimEnd().endsWith("/>")) yield tag;
-    else {
-      // Searched from the end, where it is: a statement can be hundreds of megabytes long.
-      let close = rest.lastIndexOf(`</${name}`);
-      while (close > 0 && !NAME_ENDS.has(rest[close + name.length + 2] ?? 0))
-        close = rest.lastIndexOf(`</${name}`, close - 1);
-      if (close <= 0) throw cutOff();
-      yield rest.subarray(0, close + tagAt(rest, close).length);
-    }
-    start = next;
-  }
-}
 
 export function isHtml(bytes: Buffer): boolean {
   return /^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|title|h1|div|p)\b/i.test(head(bytes));

@@ -99,3 +99,5 @@ export const INSTRUMENTS: Section = {
   row: "SecurityInfo",
   fields: INSTRUMENT,
 };
+
+export const SECTIONS = [ACCOUNT, POSITIONS, CASH, NAV, RATES, INSTRUMENTS];

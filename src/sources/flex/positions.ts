@@ -5,6 +5,7 @@ import { sum } from "../../model/money.ts";
 import type { Holding } from "../../model/observation.ts";
 import type { DateReader } from "./dates.ts";
 import { INSTRUMENTS, POSITIONS } from "./fields.ts";
+import type { Statement } from "./outline.ts";
 import { DOWNLOAD_AGAIN, EDIT_QUERY, refusal } from "./refusals.ts";
 import { amount, currencyOf, notANumber, type Row, requireDistinctParts, sectionRows, text } from "./rows.ts";
 
@@ -88,7 +89,7 @@ function readInstrument(rows: Row[], readDate: DateReader): Holding {
 }
 
 /** Financial Instrument Information is parsed only when it can add something, since it repeats the positions. */
-function withInstrumentFields(rows: Row[], statement: Buffer): Row[] {
+function withInstrumentFields(rows: Row[], statement: Statement): Row[] {
   const complete = [
     "conid",
     "symbol",
@@ -109,7 +110,7 @@ function withInstrumentFields(rows: Row[], statement: Buffer): Row[] {
   });
 }
 
-export function readPositions(rows: Row[], statement: Buffer, readDate: DateReader): Holding[] {
+export function readPositions(rows: Row[], statement: Statement, readDate: DateReader): Holding[] {
   const identify = (row: Row) =>
     text(row.conid) ?? `${row.symbol ?? row.description}\n${row.currency}\n${row.assetCategory}`;
   return [...groupBy(withInstrumentFields(rows, statement), identify).values()]

@@ -5,19 +5,17 @@ import { groupBy, unanimous } from "../../model/lists.ts";
 import type { BrokerFigures, Reading } from "../../model/observation.ts";
 import { codeFailure, readStatus } from "./codes.ts";
 import { type DateReader, dateReader, rowsOfLatestDay } from "./dates.ts";
-import { elements, type FlexDocument, openDocument } from "./document.ts";
+import { type FlexDocument, openDocument } from "./document.ts";
 import { ACCOUNT, CASH, NAV, POSITIONS, RATES, type Section } from "./fields.ts";
 import { readFigures } from "./figures.ts";
+import { outline, type Statement } from "./outline.ts";
 import { readPositions } from "./positions.ts";
 import { DOWNLOAD_AGAIN, EDIT_QUERY, refusal } from "./refusals.ts";
 import { attributesOf, type Row, sectionRows, text, withoutSummaries } from "./rows.ts";
 
-interface Statement {
-  header: Row;
-  bytes: Buffer;
-}
+type Headed = Statement & { header: Row };
 
-function openStatements({ kind, bytes }: FlexDocument): { statements: Statement[]; readDate: DateReader } {
+function openStatements({ kind, bytes }: FlexDocument): { statements: Headed[]; readDate: DateReader } {
   if (kind === "status") {
     const { errorCode, errorMessage } = readStatus(bytes);
     const detail = errorCode ? ` ${codeFailure(errorCode, errorMessage).message}` : "";
@@ -27,13 +25,14 @@ function openStatements({ kind, bytes }: FlexDocument): { statements: Statement[
     const fix = "Create an Activity Flex Query with the Open Positions section, and use that one.";
     throw refusal("wrong_query_type", "This is a Trade Confirmation query, which lists no holdings.", fix);
   }
-  const statements = [...elements(bytes, "FlexStatement")]
-    .map((statement) => ({ header: attributesOf(statement), bytes: statement }))
+  const statements = outline(bytes)
+    .map((statement) => ({ ...statement, header: attributesOf(statement.startTag) }))
     .filter(({ header }) => header.accountId !== "-");
   if (statements.length === 0) {
     throw refusal("no_accounts", "The statement holds no account.", `${EDIT_QUERY} and select your accounts.`);
   }
-  const witnesses = () => statements.flatMap(({ header, bytes }) => [header, ...(sectionRows(bytes, POSITIONS) ?? [])]);
+  const witnesses = () =>
+    statements.flatMap((statement) => [statement.header, ...(sectionRows(statement, POSITIONS) ?? [])]);
   return { statements, readDate: dateReader(bytes, witnesses) };
 }
 
@@ -56,22 +55,23 @@ function currentPositions(rows: Row[], asOf: Day, readDate: DateReader): Row[] {
   });
 }
 
-function readAccount({ header, bytes }: Statement, readDate: DateReader): Reading {
-  const positionRows = sectionRows(bytes, POSITIONS);
+function readAccount(statement: Headed, readDate: DateReader): Reading {
+  const { header } = statement;
+  const positionRows = sectionRows(statement, POSITIONS);
   if (positionRows === null) {
     const fix = `${EDIT_QUERY} and tick Open Positions, with Summary, Lot and Select All.`;
     throw refusal("no_positions_section", "The query has no Open Positions section.", fix);
   }
-  const account = sectionRows(bytes, ACCOUNT);
+  const account = sectionRows(statement, ACCOUNT);
   const accountId = text(header.accountId) ?? text(account?.[0]?.accountId);
   const asOf = readDate(header, "toDate");
   if (!accountId || !asOf || accountId.length > 64) {
     throw refusal("malformed", "A FlexStatement element has no usable accountId or toDate.", DOWNLOAD_AGAIN);
   }
-  const cash = sectionRows(bytes, CASH);
-  const nav = sectionRows(bytes, NAV);
-  const rows = { account: account?.[0], cash: cash ?? [], nav: nav ?? [], rates: sectionRows(bytes, RATES) ?? [] };
-  const positions = readPositions(currentPositions(positionRows, asOf, readDate), bytes, readDate);
+  const cash = sectionRows(statement, CASH);
+  const nav = sectionRows(statement, NAV);
+  const rows = { account: account?.[0], cash: cash ?? [], nav: nav ?? [], rates: sectionRows(statement, RATES) ?? [] };
+  const positions = readPositions(currentPositions(positionRows, asOf, readDate), statement, readDate);
   const broker = {
     ...readFigures(rows, positions, asOf, readDate),
     several_models: new Set(positionRows.map((row) => row.model ?? "")).size > 1,
@@ -102,5 +102,5 @@ export function readStatement(document: FlexDocument): Reading[] {
 export function rawStatementRows(archived: Buffer, accountId: string, asOf: Day): Row[] {
   const { statements, readDate } = openStatements(openDocument(archived));
   const found = statements.find(({ header }) => header.accountId === accountId && readDate(header, "toDate") === asOf);
-  return (found && sectionRows(found.bytes, POSITIONS, true)) ?? [];
+  return (found && sectionRows(found, POSITIONS, true)) ?? [];
 }

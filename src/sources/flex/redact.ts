@@ -1,46 +1,71 @@
-import { findTag, tagAt } from "./document.ts";
+import { isTag, TAG_START, tagAt } from "./outline.ts";
 
-const PERSONAL =
-  /\s(name|masterName|accountRep\w*|street\w*|city\w*|state\w*|country\w*|postalCode\w*|\w*Email|dateOfBirth)\s*=\s*("[^"]*"|'[^']*')/g;
-const ALIAS = /\sacctAlias\s*=\s*("[^"]*"|'[^']*')/g;
-const CHUNK_BYTES = 1 << 22;
-
-function aliasNamesHolder(tag: string): boolean {
-  const alias = tag.match(ALIAS)?.[0].replace("acctAlias", "").toLowerCase() ?? "";
-  const name = /\sname\s*=\s*("[^"]*"|'[^']*')/.exec(tag)?.[1]?.slice(1, -1) ?? "";
-  return name
-    .toLowerCase()
-    .split(/\s+/)
-    .some((word) => word.length > 2 && alias.includes(word));
-}
+const VALUE = String.raw`\s*=\s*(?:"([^"]*)"|'([^']*)')`;
+const PERSONAL = new RegExp(
+  String.raw`\s(name|masterName|accountRep\w*|street\w*|city\w*|state\w*|country\w*|postalCode\w*|\w*Email|dateOfBirth)${VALUE}`,
+  "g",
+);
+const ALIAS = new RegExp(String.raw`\sacctAlias${VALUE}`, "g");
+/** A withdrawal's description names whoever asked for it, even where the Name field is not ticked. */
+const INITIATOR = /(?<=INITIATED BY )[^"<>=]*(?=["'])/gi;
+/** Rows that describe instruments only. They are nearly all of a large statement, and are passed on untouched. */
+const BULK = ["Trade", "OpenPosition", "Order", "Lot", "SecurityInfo", "ConversionRate"];
+const LONGEST_RUN = 1 << 22;
+const REMOVED = "[removed]";
 
 /** Latin-1 maps bytes to characters one to one, so the rest stays as received whatever its encoding. */
-const remove = (bytes: Buffer, pattern: RegExp): Buffer =>
-  Buffer.from(bytes.toString("latin1").replace(pattern, ""), "latin1");
+const asText = (bytes: Buffer): string => bytes.toString("latin1");
 
-function withoutAliases(piece: Buffer): Buffer[] {
-  const chunks: Buffer[] = [];
-  for (let from = 0; from < piece.length; ) {
-    const next = piece.indexOf("<", from + CHUNK_BYTES);
-    const to = next === -1 ? piece.length : next;
-    chunks.push(remove(piece.subarray(from, to), ALIAS));
-    from = to;
+/** Splits between tags into runs that are all bulk rows or have none, and finds the holders' details on the way. */
+function survey(bytes: Buffer) {
+  const runs = [{ start: 0, bulk: false }];
+  const holders = new Set<string>();
+  for (let at = bytes.indexOf(TAG_START); at !== -1; at = bytes.indexOf(TAG_START, at + 1)) {
+    const bulk = BULK.some((name) => isTag(bytes, at, name));
+    const last = runs[runs.length - 1];
+    if (bulk !== last?.bulk || at - last.start > LONGEST_RUN) runs.push({ start: at, bulk });
+    if (!bulk && isTag(bytes, at, "AccountInformation")) holders.add(asText(tagAt(bytes, at)));
   }
-  return chunks;
+  return { runs, holders: [...holders] };
 }
 
-/** The statement less the holder's details, in pieces so that a large one is not copied. */
+function detailsOf(holder: string) {
+  const fields = [...holder.matchAll(PERSONAL)].map(([, field = "", double, single]) => ({
+    field,
+    value: double ?? single ?? "",
+  }));
+  const alias = [...holder.matchAll(ALIAS)]
+    .map(([, double, single]) => double ?? single)
+    .join()
+    .toLowerCase();
+  const name = fields.find(({ field }) => field === "name")?.value.toLowerCase() ?? "";
+  return {
+    // A single word could just as well be a ticker or an account id.
+    phrases: fields
+      .filter(({ field, value }) => /^name$|^street|Email$/.test(field) && /\S[ @]\S/.test(value))
+      .map(({ value }) => value),
+    aliasIsPersonal: name.split(/\s+/).some((word) => word.length > 2 && alias.includes(word)),
+  };
+}
+
+/** The statement less the holder's details wherever they stand, in pieces so that a large one is not copied. */
 export function withoutHolderDetails(bytes: Buffer): Buffer[] {
-  const pieces: Buffer[] = [];
-  let from = 0;
-  let aliasIsPersonal = false;
-  for (let at = findTag(bytes, "AccountInformation"); at !== -1; at = findTag(bytes, "AccountInformation", from)) {
-    const tag = tagAt(bytes, at);
-    aliasIsPersonal ||= aliasNamesHolder(tag.toString("latin1"));
-    pieces.push(bytes.subarray(from, at), remove(tag, PERSONAL));
-    from = at + tag.length;
-  }
-  pieces.push(bytes.subarray(from));
+  const { runs, holders } = survey(bytes);
+  const details = holders.map(detailsOf);
+  const phrases = [...new Set(details.flatMap(({ phrases }) => phrases))].map((phrase) =>
+    phrase.slice(0, 200).replace(/\W/g, "\\$&"),
+  );
+  const mentions = phrases.length > 0 ? new RegExp(`(?<!\\w)(?:${phrases.join("|")})(?![\\w=])`, "gi") : undefined;
   // The alias is repeated on every row of every section.
-  return aliasIsPersonal ? pieces.flatMap(withoutAliases) : pieces;
+  const dropAliases = details.some(({ aliasIsPersonal }) => aliasIsPersonal);
+  return runs.map(({ start, bulk }, index) => {
+    const run = bytes.subarray(start, runs[index + 1]?.start);
+    if (bulk && !dropAliases) return run;
+    let text = dropAliases ? asText(run).replace(ALIAS, "") : asText(run);
+    if (!bulk)
+      text = text
+        .replace(/<AccountInformation\b[^<]*/g, (tag) => tag.replace(PERSONAL, ""))
+        .replace(INITIATOR, REMOVED);
+    return Buffer.from(mentions && !bulk ? text.replace(mentions, REMOVED) : text, "latin1");
+  });
 }

@@ -2,8 +2,8 @@ import { EntityDecoder } from "@nodable/entities";
 import { XMLParser } from "fast-xml-parser";
 import { quoted } from "../../model/errors.ts";
 import { type Amount, parseAmount } from "../../model/money.ts";
-import { elements, findTag, tagAt } from "./document.ts";
 import type { Section } from "./fields.ts";
+import { type Statement, tagAt } from "./outline.ts";
 import { DOWNLOAD_AGAIN, refusal } from "./refusals.ts";
 
 /** An element's attributes. An unticked field is absent. */
@@ -23,6 +23,8 @@ function parse(bytes: Buffer, section?: Section): XmlNode[] {
       preserveOrder: true,
       attributeNamePrefix: "",
       ignoreAttributes: wanted ? (name) => !wanted.has(name) : false,
+      // With preserveOrder this changes no output, but spares the parser a copy of every row.
+      attributesGroupName: ":@",
       parseTagValue: false,
       jPath: false,
       entityDecoder,
@@ -51,22 +53,16 @@ export function childTexts(bytes: Buffer, name: string): Row {
   return Object.fromEntries(entries);
 }
 
-function countTags(bytes: Buffer, name: string): number {
-  let count = 0;
-  for (let at = findTag(bytes, name); at !== -1; at = findTag(bytes, name, at + 1)) count++;
-  return count;
-}
-
 /** Null when the section is not ticked, which differs from a section without rows. */
-export function sectionRows(statement: Buffer, section: Section, allFields = false): Row[] | null {
-  const found = [...elements(statement, section.element)];
-  if (found.length === 0) return null;
-  return found.flatMap((bytes) => {
+export function sectionRows(statement: Statement, section: Section, allFields = false): Row[] | null {
+  const found = statement.sections.get(section);
+  if (!found) return null;
+  return found.flatMap(({ bytes, rows: expected }) => {
     const top = parse(bytes, allFields ? undefined : section);
     const nodes = section.row === section.element ? top : childrenOf(top[0], section.element);
     const rows = nodes.filter((node) => section.row in node).map((node) => node[":@"] ?? {});
     // After a lost quote or bracket the parser swallows rows without complaint.
-    if (rows.length !== countTags(bytes, section.row)) throw malformed(`${section.label} section`);
+    if (rows.length !== expected) throw malformed(`${section.label} section`);
     return rows;
   });
 }

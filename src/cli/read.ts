@@ -5,14 +5,14 @@ import { balances, compare, listAccounts, summary } from "../query/accounts.ts";
 import { changes } from "../query/changes.ts";
 import { type HistoryQuestion, history } from "../query/history.ts";
 import { coveredCalls, positions } from "../query/positions.ts";
-import { type Data, openData, type Question, type select } from "../query/view.ts";
+import type { Head, Question } from "../query/select.ts";
+import { type Data, openData } from "../query/view.ts";
 import * as text from "../render/answers.ts";
 import { csv } from "../render/csv.ts";
 import { type Common, print } from "./context.ts";
 import { createLog } from "./log.ts";
 
 export type ReadFlags = Common & Question & HistoryQuestion & { csv?: boolean; raw?: boolean; assetClass?: AssetClass };
-type Head = ReturnType<typeof select>["head"];
 
 function reading<Answer extends Head>(
   ask: (data: Data, flags: ReadFlags) => Answer,
@@ -21,27 +21,37 @@ function reading<Answer extends Head>(
 ) {
   return async (flags: ReadFlags): Promise<number> => {
     const answer = ask(openData(dataFolder(flags), Date.now), flags);
-    const { source, as_of, stale, complete } = answer;
-    if (!flags.csv)
+    const { source, origin, as_of, stale, complete } = answer;
+    if (flags.csv) {
+      process.stdout.write(csv(rows(answer), { source, origin, as_of, stale, complete }));
+      if (stale || !complete) createLog(flags).warn(text.freshnessLine(answer));
+    } else {
       print(flags, answer, () => [
         [text.freshnessLine(answer), ...text.attentionLines(answer.attention)],
         ...blocks(answer),
       ]);
-    else {
-      process.stdout.write(csv(rows(answer), { source, as_of, stale }));
-      if (stale || !complete) createLog(flags).warn(text.freshnessLine(answer));
     }
     return EXIT.ok;
   };
 }
 
+const inCurrency = (rows: object[], { currency }: { currency: string | null }): object[] =>
+  rows.map((row) => ({ ...row, totals_currency: currency }));
+
 const VIEWS = {
   accounts: reading(listAccounts, (answer) => answer.accounts, text.accountsText),
   summary: reading(summary, (answer) => answer.accounts, text.summaryText),
-  positions: reading(positions, (answer) => answer.positions, text.positionsText),
+  positions: reading(positions, (answer) => inCurrency(answer.positions, answer.totals), text.positionsText),
   balances: reading(balances, (answer) => answer.balances, text.balancesText),
-  "covered-calls": reading(coveredCalls, (answer) => answer.candidates, text.coveredCallsText),
-  compare: reading(compare, (answer) => answer.accounts, text.compareText),
+  "covered-calls": reading(
+    coveredCalls,
+    (answer) => [
+      ...answer.candidates,
+      ...answer.not_candidates.filter((row) => row.covered_call_lots_available === null),
+    ],
+    text.coveredCallsText,
+  ),
+  compare: reading(compare, (answer) => inCurrency(answer.accounts, answer.totals), text.compareText),
 };
 
 export type ViewName = keyof typeof VIEWS;
@@ -70,7 +80,7 @@ export async function show(view: ViewName, flags: ReadFlags): Promise<number> {
 export const showChanges = reading(
   (data, flags) => changes(data, { ...flags, date: flags.to }),
   (answer) => [
-    ...answer.accounts.map((row) => ({ change: "account", ...row })),
+    ...inCurrency(answer.accounts, answer).map((row) => ({ change: "account", ...row })),
     ...answer.position_changes,
     ...(["added", "removed", "unrefreshed"] as const).flatMap((kind) =>
       answer[`${kind}_accounts`].map((row) => ({ change: `account_${kind}`, ...row })),

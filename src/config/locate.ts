@@ -23,9 +23,8 @@ export const configPath = (location: Location): string => resolve(location.cwd, 
 
 /** Paths in the config are relative to it, since schedulers start elsewhere. */
 export function pathInConfig(file: string, key: string, path: unknown): string {
-  // JSON5 quietly drops the backslashes of a Windows path, or makes control characters of them.
-  if (typeof path !== "string" || path === "" || /^[A-Za-z]:[^\\/]|\p{Cc}/u.test(path)) {
-    throw configError(`${key} in ${file} is not a path.`, "Write it in quotes, with forward slashes.");
+  if (typeof path !== "string" || path === "") {
+    throw configError(`${key} in ${file} is not a path.`, "Write it in quotes.");
   }
   return resolve(dirname(file), path.startsWith("~/") ? join(homedir(), path.slice(2)) : path);
 }
@@ -34,9 +33,11 @@ export function pathInConfig(file: string, key: string, path: unknown): string {
 export function readConfigFile(location: Location): Record<string, unknown> | undefined {
   const file = configPath(location);
   if (!namedConfig(location) && !existsSync(file)) return undefined;
+  let text: string;
   let content: unknown;
   try {
-    content = JSON5.parse(readFileSync(file, "utf8"));
+    text = readFileSync(file, "utf8");
+    content = JSON5.parse(text);
   } catch (error) {
     if (systemCode(error))
       throw configError(
@@ -47,6 +48,13 @@ export function readConfigFile(location: Location): Record<string, unknown> | un
     const fix = "Look there for a missing comma, quote or bracket, use straight quotes, and save the file as UTF-8.";
     throw configError(`${file} is not valid JSON at line ${lineNumber}, column ${columnNumber}.`, fix);
   }
+  // JSON5 quietly drops the lone backslashes of a Windows path, or makes control characters of them.
+  const mangled =
+    /\b(data_dir|token_file)["']?\s*:\s*["'](?:[^"'\\\n]|\\[\\/]|\\u[\da-fA-F]{4})*\\(?![\\/'"]|u[\da-fA-F]{4})/.exec(
+      text,
+    );
+  if (mangled)
+    throw configError(`${mangled[1]} in ${file} has a lone backslash.`, "Write the path with forward slashes.");
   if (typeof content !== "object" || content === null || Array.isArray(content)) {
     throw configError(`${file} does not hold a JSON object.`, "Start from config.example.json, or run init.");
   }

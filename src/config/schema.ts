@@ -100,7 +100,7 @@ export const configSchema = z.strictObject({
     .transform((accounts) => new Map(Object.entries(accounts).map(([id, settings]) => [id.trim(), settings]))),
   option_directory: z.strictObject({ enabled: z.boolean().default(true), url: url.default(OCC_URL) }).prefault({}),
   shares_per_contract: z
-    .record(z.string(), z.number().positive())
+    .record(z.string(), z.number().min(1))
     .prefault({})
     .transform((sizes) => new Map(Object.entries(sizes).map(([symbol, size]) => [plainTicker(symbol), size]))),
   schedule: z

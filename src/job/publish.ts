@@ -119,9 +119,7 @@ function publishOnce(
 
   const { accounts, totals } = snapshot;
   const former = household.former.filter((id) => rows.some((row) => row.account_id === id));
-  const earlier = new Map(
-    readAccounts(folder, earlierRows(rows, accounts, former)).map((account) => [account.account_id, account]),
-  );
+  const earlier = readAccounts(folder, earlierRows(rows, accounts, former));
   const latest: Snapshot = {
     ...snapshot,
     complete: snapshot.complete && household.whole,
@@ -131,7 +129,7 @@ function publishOnce(
       ...workspace.notices,
       ...datedNotices(workspace, snapshot, today),
     ]),
-    changes: changesOf({ accounts, earlier, currency: totals.currency, rateOf: converter(totals.currency, accounts) }),
+    changes: changesOf(accounts, earlier, totals.currency, converter(totals.currency, accounts)),
     former_accounts: former,
   };
   writeAtomically(folder, FILES.schema, [`${JSON.stringify(jsonSchema(), null, 2)}\n`]);

@@ -2,7 +2,8 @@ import { expiryWarnings } from "../config/credentials.ts";
 import type { Config } from "../config/load.ts";
 import { isoInstant, newYorkDay } from "../model/dates.ts";
 import { EXIT, Failure } from "../model/errors.ts";
-import { freshnessOf, viewOf } from "../query/view.ts";
+import { headOf } from "../query/select.ts";
+import { viewOf } from "../query/view.ts";
 import { readSnapshot } from "../store/history.ts";
 import { FILES } from "../store/paths.ts";
 import { readStatus } from "../store/state.ts";
@@ -22,7 +23,7 @@ function nextRun(config: Config, now: number): string | null {
 export function currentStatus(config: Config, now: number) {
   const snapshot = readSnapshot(config.dataDir, FILES.latest);
   const view = snapshot && viewOf(snapshot, newYorkDay(now));
-  const freshness = view && freshnessOf(view, view.accounts, now);
+  const freshness = view && headOf(view, view.accounts, undefined, view, now);
   const warnings = expiryWarnings(config.flex.logins, newYorkDay(now));
   const lastRun =
     readStatus(config.dataDir, ({ message }) => warnings.push(`${message} The next run replaces it.`)) ?? null;
@@ -30,7 +31,7 @@ export function currentStatus(config: Config, now: number) {
     exit_code: !freshness ? EXIT.noInput : freshness.stale || !freshness.complete ? EXIT.partial : EXIT.ok,
     data_dir: config.dataDir,
     ...(freshness ?? { as_of: null }),
-    attention: view?.attention.filter(({ code }) => code !== "token_expiring") ?? [],
+    attention: freshness?.attention.filter(({ code }) => code !== "token_expiring") ?? [],
     warnings,
     last_run: lastRun,
     last_error: lastRun?.error ?? lastRun?.last_run_error ?? null,

@@ -1,8 +1,5 @@
-/**
- * A result carries its JSON twice, as structured content and as escaped text, so this keeps it under 25 KB.
- */
-const DEFAULT_BYTES = 11_000;
-const SIDE_LIST_BYTES = 1_200;
+const DEFAULT_BYTES = 23_000;
+const SIDE_LIST_BYTES = 2_600;
 
 export interface Paging {
   list: string;
@@ -11,7 +8,11 @@ export interface Paging {
   limit?: number;
 }
 
-const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value)) + 1;
+/** A result carries its JSON twice: as structured content, and escaped as text. */
+function bytesOf(value: unknown): number {
+  const json = JSON.stringify(value);
+  return Buffer.byteLength(json) + Buffer.byteLength(JSON.stringify(json));
+}
 
 function fitting(rows: unknown[], room: number): unknown[] {
   let used = 0;

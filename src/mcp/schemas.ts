@@ -2,7 +2,7 @@ import * as z from "zod";
 import { accountSchema, balanceSchema } from "../portfolio/schema/account.ts";
 import { accountChangeSchema, changesSchema, positionChangeSchema } from "../portfolio/schema/changes.ts";
 import { amount, amountsBy, day, flag, keyed, list, maybeDay, number, text } from "../portfolio/schema/fields.ts";
-import { positionSchema } from "../portfolio/schema/position.ts";
+import { lotSchema, positionSchema } from "../portfolio/schema/position.ts";
 import {
   candidateSchema,
   groupSchema,
@@ -89,8 +89,12 @@ export const positions = {
   }),
   across_accounts: list(holding, "With `symbol`: each matching instrument, summed across accounts."),
   positions: list(
-    positionSchema.partial().extend(briefPosition.shape),
+    positionSchema.omit({ tax_lots: true }).partial().extend(briefPosition.shape),
     "Largest first. With `symbol`, rows have every field.",
+  ),
+  tax_lots: list(
+    lotSchema.extend(briefPosition.pick({ account_id: true, symbol: true }).shape),
+    "With `symbol`: the open lots.",
   ),
 };
 
@@ -103,7 +107,10 @@ export const balances = {
     cash_after_puts: amount("`cash` less `put_obligation`. One account's cash cannot back another's puts."),
     cash_share: amount("Cash as a fraction of the accounts' value."),
   }),
-  balances: list(typed.extend(balanceSchema.shape), "One row for each account and currency."),
+  balances: list(
+    typed.extend({ as_of: accountSchema.shape.as_of, ...balanceSchema.shape }),
+    "One row for each account and currency.",
+  ),
 };
 
 export const coveredCalls = {

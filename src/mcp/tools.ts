@@ -18,7 +18,6 @@ export interface Tool {
 const day = (description: string) => z.iso.date().optional().describe(description);
 const date = day("A past date, YYYY-MM-DD. Leave it out for the latest snapshot.");
 const symbol = z.string().max(60).optional().describe("A ticker such as AAPL. It also finds the options on it.");
-const MOST_LOTS = 20;
 
 function tool<Input extends z.ZodRawShape, Output extends z.ZodRawShape>(definition: {
   description: string;
@@ -62,7 +61,7 @@ function tool<Input extends z.ZodRawShape, Output extends z.ZodRawShape>(definit
 
 function trimPosition(row: unknown, detailed: boolean): object {
   const { tax_lots, ...position } = row as ReturnType<typeof positions>["positions"][number];
-  if (detailed) return tax_lots.length > MOST_LOTS ? position : { ...position, tax_lots };
+  if (detailed) return position;
   const { notional, price_in_percent } = position;
   return {
     ...schemas.briefPosition.parse(position),
@@ -95,7 +94,7 @@ export const TOOLS: Record<string, Tool> = {
     output: schemas.positions,
     list: "positions",
     ask: (data, question) => positions(data, { ...question, assetClass: question.asset_class }),
-    trim: (row, input) => trimPosition(row, input.symbol !== undefined),
+    trim: (row, input) => trimPosition(row, Boolean(input.symbol)),
   }),
   get_account_balances: tool({
     description:

@@ -1,20 +1,13 @@
 import { symbolKey } from "../model/holding.ts";
 import { compareText } from "../model/lists.ts";
-import { convert, minus, sum } from "../model/money.ts";
-import type { Converter } from "./rates.ts";
+import { type Amount, convert, minus, sum } from "../model/money.ts";
+import { type Converter, converter } from "./rates.ts";
 import type { Account } from "./schema/account.ts";
 import type { Changes, PositionChange } from "./schema/changes.ts";
 import type { Position } from "./schema/position.ts";
 
-export interface Comparison {
-  accounts: Account[];
-  /** Each account's earlier observation, by id. For an account that has left, its last. */
-  earlier: Map<string, Account>;
-  currency: string;
-  rateOf: Converter;
-}
-
-const NOTE = "Changes in value include deposits, withdrawals and transfers. They are not returns.";
+const NOTE =
+  "Changes in value include deposits, withdrawals, transfers and moves in exchange rates. They are not returns.";
 
 /** Buying shares adds lots but frees none; only a call that went away does. */
 function lotsFreed(before: Position, now: Position): number {
@@ -59,8 +52,10 @@ function positionChanges(before: Position[], now: Position[]): PositionChange[] 
   return changes.sort((a, b) => compareText(a.symbol, b.symbol));
 }
 
-function accountChange(before: Account, now: Account): Changes["accounts"][number] {
-  const comparable = (before.base_currency ?? now.base_currency) === now.base_currency;
+function accountChange(before: Account, now: Account, rateThen: Amount, rateNow: Amount): Changes["accounts"][number] {
+  const converted = (field: "net_liquidation" | "cash") =>
+    minus(convert(now[field], rateNow), convert(before[field], rateThen));
+  const comparable = before.base_currency === now.base_currency;
   return {
     account_id: now.account_id,
     alias: now.alias,
@@ -69,16 +64,15 @@ function accountChange(before: Account, now: Account): Changes["accounts"][numbe
     base_currency: now.base_currency,
     net_liquidation_change: comparable ? minus(now.net_liquidation, before.net_liquidation) : null,
     cash_change: comparable ? minus(now.cash, before.cash) : null,
+    converted_net_liquidation_change: converted("net_liquidation"),
+    converted_cash_change: converted("cash"),
     positions: positionChanges(before.positions, now.positions),
   };
 }
 
-export function sumChanges(compared: Changes["accounts"], accounts: Account[], rateOf: Converter) {
-  const rates = new Map(accounts.map((account) => [account.account_id, rateOf(account)]));
+export function sumChanges(compared: Changes["accounts"]) {
   const total = (field: "net_liquidation_change" | "cash_change") =>
-    compared.length === 0
-      ? null
-      : sum(compared.map((change) => convert(change[field], rates.get(change.account_id) ?? null)));
+    compared.length === 0 ? null : sum(compared.map((change) => change[`converted_${field}`]));
   return {
     previous_as_of:
       compared
@@ -90,16 +84,27 @@ export function sumChanges(compared: Changes["accounts"], accounts: Account[], r
   };
 }
 
-/** Null when there is nothing earlier to compare with. */
-export function changesOf({ accounts, earlier, currency, rateOf }: Comparison): Changes | null {
+/**
+ * `before` has each account's earlier observation and, for an account that has left, its last.
+ * Null when there is nothing earlier to compare with.
+ */
+export function changesOf(accounts: Account[], before: Account[], currency: string, rateOf: Converter): Changes | null {
+  const present = new Map(accounts.map((account) => [account.account_id, account]));
+  // The config may have supplied a base currency since.
+  const withBase = before.map((account) => ({
+    ...account,
+    base_currency: account.base_currency ?? present.get(account.account_id)?.base_currency ?? null,
+  }));
+  const earlier = new Map(withBase.map((account) => [account.account_id, account]));
+  const earlierRateOf = converter(currency, withBase);
   const isUnrefreshed = (account: Account) =>
     account.carried_over || earlier.get(account.account_id)?.as_of === account.as_of;
   const unrefreshed = accounts.filter(isUnrefreshed);
   if (earlier.size === 0 && unrefreshed.length === 0) return null;
   const current = accounts.filter((account) => !isUnrefreshed(account));
   const compared = current.flatMap((account) => {
-    const before = earlier.get(account.account_id);
-    return before ? accountChange(before, account) : [];
+    const own = earlier.get(account.account_id);
+    return own ? accountChange(own, account, earlierRateOf(own), rateOf(account)) : [];
   });
   const apart = (listed: Account[]) =>
     listed.map(({ account_id, as_of, base_currency, net_liquidation }) => ({
@@ -108,10 +113,9 @@ export function changesOf({ accounts, earlier, currency, rateOf }: Comparison): 
       base_currency,
       net_liquidation,
     }));
-  const present = new Set(accounts.map((account) => account.account_id));
   return {
     currency,
-    ...sumChanges(compared, accounts, rateOf),
+    ...sumChanges(compared),
     note: NOTE,
     accounts: compared,
     added_accounts: apart(current.filter((account) => !earlier.has(account.account_id))),

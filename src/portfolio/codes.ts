@@ -31,6 +31,7 @@ export const ATTENTION = {
   account_missing: ["warning", "A login stopped delivering an account, which has left the totals."],
   account_carried_over: ["warning", "An account's data is older than the rest. Its figures are still in the totals."],
   account_unobserved: ["warning", "An account or a whole login belongs to the household but has no data yet."],
+  account_unknown: ["warning", "The config has settings for an account id that no source has delivered."],
   source_failed: ["warning", "A source failed in the run that wrote the snapshot."],
   token_expiring: ["warning", "A Flex token expires within 30 days, or has expired."],
   store_repaired: ["warning", "A damaged file in the data folder was set aside."],

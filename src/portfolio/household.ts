@@ -90,10 +90,19 @@ export function householdOf(input: {
         notice("account_unobserved", "It belongs to the household but has no data, so it is not in the totals.", id),
       ),
   ];
+  const mistyped = [...settings.keys()]
+    .filter((id) => !observed.has(id) && !wanted.has(id))
+    .map((id) =>
+      notice(
+        "account_unknown",
+        "The config names this account, but no source has delivered it. Check its spelling.",
+        id,
+      ),
+    );
   return {
     members: new Set([...wanted].filter((id) => observed.has(id))),
     former: distinct(dropped.map(({ account_id }) => account_id)).sort(),
     whole: unobserved.length === 0,
-    attention: [...missing, ...unobserved],
+    attention: [...missing, ...unobserved, ...mistyped],
   };
 }

@@ -2,7 +2,8 @@ import { groupBy } from "../model/lists.ts";
 import { type Amount, convert, minus, share, sum } from "../model/money.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import { groupTotals, holdingsOf, totalsOf } from "../portfolio/totals.ts";
-import { type Data, type Question, select, type View } from "./view.ts";
+import { type Question, select } from "./select.ts";
+import type { Data, View } from "./view.ts";
 
 const LARGEST = 10;
 
@@ -66,8 +67,8 @@ export function summary(data: Data, question: Question) {
 export function balances(data: Data, question: Question) {
   const { view, accounts, head } = select(data, question);
   const { currency, cash, cash_by_currency, net_liquidation } = totalsFor(view, accounts);
-  const rows = accounts.flatMap(({ account_id, alias, tax_type, balances }) =>
-    balances.map((balance) => ({ account_id, alias, tax_type, ...balance })),
+  const rows = accounts.flatMap(({ account_id, alias, tax_type, source, as_of, balances }) =>
+    balances.map((balance) => ({ account_id, alias, tax_type, source, as_of, ...balance })),
   );
   const inTotalsCurrency = (account: Account, row: Account["balances"][number]): Amount =>
     convert(

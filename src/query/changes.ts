@@ -4,7 +4,8 @@ import { changesOf, sumChanges } from "../portfolio/changes.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import type { Changes } from "../portfolio/schema/changes.ts";
 import { earlierRows, readAccounts } from "../store/history.ts";
-import { type Data, type Question, select, type View } from "./view.ts";
+import { type Question, requireOrder, select } from "./select.ts";
+import type { Data, View } from "./view.ts";
 
 const NOTHING_EARLIER = {
   previous_as_of: null,
@@ -20,27 +21,24 @@ const NOTHING_EARLIER = {
 function compareWithHistory(data: Data, view: View, accounts: Account[], from: Day | undefined): Changes | null {
   const former = accounts === view.accounts ? view.snapshot.former_accounts : [];
   const earlier = readAccounts(data.folder, earlierRows(data.history(), accounts, former, from));
-  const { currency } = view.snapshot.totals;
-  return changesOf({
-    accounts,
-    earlier: new Map(earlier.map((account) => [account.account_id, account])),
-    currency,
-    rateOf: view.rateOf,
-  });
+  if (from !== undefined && earlier.length === 0) {
+    throw new Failure(
+      EXIT.noInput,
+      "no_snapshot",
+      `There is no snapshot as early as ${from}.`,
+      "`history` lists the dates.",
+    );
+  }
+  // Against a chosen date, an account with old data may have changed all the same.
+  const later = from === undefined ? accounts : accounts.map((account) => ({ ...account, carried_over: false }));
+  return changesOf(later, earlier, view.snapshot.totals.currency, view.rateOf);
 }
 
 /** `from` takes each account's last observation up to that date. Without it, the one before its own. */
 export function changes(data: Data, question: Question & { from?: Day }) {
   const { view, accounts, head } = select(data, question);
   const { from } = question;
-  if (from !== undefined && from > head.as_of) {
-    throw new Failure(
-      EXIT.usage,
-      "usage",
-      `The earlier date ${from} is after the later one, ${head.as_of}.`,
-      "Swap or correct the dates.",
-    );
-  }
+  requireOrder(from, head.as_of);
   const stored = from === undefined ? view.snapshot.changes : undefined;
   const found =
     stored === undefined ? compareWithHistory(data, view, accounts, from) : stored && narrowed(stored, view, accounts);
@@ -63,7 +61,7 @@ function narrowed(all: Changes, view: View, accounts: Account[]): Changes {
   const compared = only(all.accounts);
   return {
     ...all,
-    ...sumChanges(compared, accounts, view.rateOf),
+    ...sumChanges(compared),
     accounts: compared,
     added_accounts: only(all.added_accounts),
     removed_accounts: [],

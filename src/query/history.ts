@@ -2,7 +2,8 @@ import type { Day } from "../model/dates.ts";
 import { compareText, groupBy, unanimous } from "../model/lists.ts";
 import { convert, minus, sum } from "../model/money.ts";
 import { type HistoryRow, newestRows } from "../store/history.ts";
-import { type Data, idsInHistory, type Question, select } from "./view.ts";
+import { headOf, idsInHistory, type Question, requireOrder } from "./select.ts";
+import type { Data } from "./view.ts";
 
 export const INTERVALS = ["day", "month", "year"] as const;
 
@@ -17,21 +18,22 @@ const DATE_LENGTH = { day: 10, month: 7, year: 4 };
 
 /** Oldest first. */
 export function history(data: Data, question: HistoryQuestion) {
+  requireOrder(question.from, question.to);
   const latest = data.latest();
   const all = data.history();
-  const ids = idsInHistory(latest, all, question.account);
+  const { chosen, household } = idsInHistory(latest, all, question.account);
+  const ids = chosen ?? household;
   const rows = all.filter((row) => ids.has(row.account_id)).sort((a, b) => compareText(a.as_of, b.as_of));
   const current = new Map(
     latest.accounts.filter(({ account_id }) => ids.has(account_id)).map((account) => [account.account_id, account]),
   );
   const baseOf = (row: HistoryRow) => row.base_currency ?? current.get(row.account_id)?.base_currency ?? null;
-  const household = latest.snapshot.totals.currency;
   const rateTo = (currency: string, row: HistoryRow) =>
     baseOf(row) === currency ? 1 : (row.rates?.[currency] ?? null);
-  // Accounts with one base currency are shown in it, where some date has no rate to the household's.
-  const currency = rows.every((row) => rateTo(household, row) !== null)
-    ? household
-    : (unanimous(rows.map(baseOf)) ?? household);
+  // The household's currency can be changed at any time, but past dates keep only the rates that they had use for.
+  const preferred = latest.snapshot.totals.currency;
+  const choices = [preferred, unanimous(rows.map(baseOf)) ?? "USD"];
+  const currency = choices.find((choice) => rows.every((row) => rateTo(choice, row) !== null)) ?? preferred;
   // An account that is still in the household is held up to today, even where its data ends earlier.
   const spans = [...groupBy(rows, (row) => row.account_id)].map(([id, own]) => ({
     id,
@@ -61,11 +63,9 @@ export function history(data: Data, question: HistoryQuestion) {
   const comparable = first && last && first.ids === last.ids;
   const periods = groupBy(days, ({ point }) => point.date.slice(0, DATE_LENGTH[question.interval ?? "day"]));
 
-  const { head } = select(data, {
-    account: current.size > 0 && current.size < latest.accounts.length ? [...current.keys()].join() : "all",
-  });
+  const shown = chosen ? [...newestRows(rows, () => true).values()] : latest.accounts;
   return {
-    ...head,
+    ...headOf(latest, shown, chosen, latest, data.now()),
     currency,
     from: first?.point.date ?? null,
     to: last?.point.date ?? null,

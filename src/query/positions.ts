@@ -5,11 +5,12 @@ import { candidatesOf } from "../portfolio/covered-calls.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import type { Position } from "../portfolio/schema/position.ts";
 import { holdingsOf, largestFirst } from "../portfolio/totals.ts";
-import { type Data, type Question, select, type View } from "./view.ts";
+import { type Question, select } from "./select.ts";
+import type { Data, View } from "./view.ts";
 
 /** A stock's symbol also finds the options on it. */
 export function symbolMatcher(symbol: string | undefined): (position: Pick<Position, "symbol" | "option">) => boolean {
-  if (symbol === undefined) return () => true;
+  if (!symbol) return () => true;
   const wanted = plainTicker(symbol);
   const isWanted = (name: string | null | undefined) =>
     !!name && name[0]?.toUpperCase() === wanted[0] && plainTicker(name) === wanted;
@@ -24,6 +25,8 @@ function workOutRows({ accounts, snapshot, rateOf, today }: View) {
       return {
         account_id: account.account_id,
         alias: account.alias,
+        source: account.source,
+        as_of: account.as_of,
         ...position,
         value,
         weight: share(value, snapshot.totals.net_liquidation),
@@ -52,15 +55,17 @@ export function positions(data: Data, question: Question & { assetClass?: AssetC
     (question.assetClass ?? position.asset_class) === position.asset_class && hasSymbol(position);
   const rows = rowsOf(view, accounts).positions.filter(matches);
   const value = sum(rows.map((row) => row.value));
-  const narrowed =
-    question.symbol === undefined
-      ? []
-      : accounts.map((account) => ({ ...account, positions: account.positions.filter(matches) }));
+  const narrowed = !question.symbol
+    ? []
+    : accounts.map((account) => ({ ...account, positions: account.positions.filter(matches) }));
   return {
     ...head,
     totals: { currency, value, weight: share(value, whole) },
     across_accounts: holdingsOf(narrowed, whole, view.rateOf).map(({ account_ids, ...holding }) => holding),
     positions: rows,
+    tax_lots: (question.symbol ? rows : []).flatMap(({ account_id, symbol, tax_lots }) =>
+      tax_lots.map((lot) => ({ account_id, symbol, ...lot })),
+    ),
   };
 }
 
@@ -73,7 +78,7 @@ export function coveredCalls(data: Data, question: Question) {
     (row) =>
       row.asset_class === "stock" &&
       !row.covered_call_candidate &&
-      (question.symbol === undefined ? row.covered_call_lots !== 0 : hasSymbol(row)),
+      (!question.symbol ? row.covered_call_lots !== 0 : hasSymbol(row)),
   );
   return {
     ...head,

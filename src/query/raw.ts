@@ -7,7 +7,8 @@ import { MAX_STATEMENT_BYTES } from "../sources/flex/refusals.ts";
 import { rawGatewayRows } from "../sources/gateway/reader.ts";
 import { readBytes } from "../store/read.ts";
 import { symbolMatcher } from "./positions.ts";
-import { type Data, type Question, select } from "./view.ts";
+import { type Question, select } from "./select.ts";
+import type { Data } from "./view.ts";
 
 function unpack(folder: string, file: string): Buffer {
   const bytes = readBytes(folder, file);
@@ -40,7 +41,7 @@ export function rawPositions(data: Data, question: Question) {
         source === "flex_backup"
           ? rawStatementRows(open.bytes, account_id, as_of)
           : rawGatewayRows(open.bytes, account_id);
-      return rows.filter(isWanted).map((fields) => ({ account_id, raw_file: file, fields }));
+      return rows.filter(isWanted).map((fields) => ({ account_id, source, as_of, raw_file: file, fields }));
     });
   };
   return { ...head, raw: accounts.flatMap(rowsOf) };

@@ -4,17 +4,14 @@ import type { changes } from "../query/changes.ts";
 import type { history } from "../query/history.ts";
 import type { coveredCalls, positions } from "../query/positions.ts";
 import type { rawPositions } from "../query/raw.ts";
-import type { freshnessOf } from "../query/view.ts";
+import type { Head } from "../query/select.ts";
 import { type Columns, table } from "./table.ts";
-import { accountName, money, percent, quantity, signedMoney, sparkline } from "./text.ts";
+import { accountName, money, percent, quantity, signedMoney, since, sparkline } from "./text.ts";
 
 /* Each answer as blocks of lines for a terminal. */
 
 export type Blocks = string[][];
-type Freshness = Pick<
-  ReturnType<typeof freshnessOf>,
-  "as_of" | "source" | "origin" | "stale" | "stale_after" | "complete"
->;
+type Freshness = Pick<Head, "as_of" | "source" | "origin" | "stale" | "complete">;
 type Named = Parameters<typeof accountName>[0];
 
 const MOST_ATTENTION = 12;
@@ -22,8 +19,8 @@ const account: Columns<Named> = { Account: accountName };
 const orBlank = (value: number | null | undefined, format = money) =>
   value === null || value === undefined ? "" : format(value);
 
-export function freshnessLine({ as_of, source, origin, stale, stale_after, complete }: Freshness): string {
-  const state = [stale ? `STALE since ${stale_after}` : "fresh", complete ? "complete" : "INCOMPLETE"];
+export function freshnessLine({ as_of, source, origin, stale, complete }: Freshness): string {
+  const state = [stale ? "STALE" : "fresh", complete ? "complete" : "INCOMPLETE"];
   return `As of ${as_of} (${source}${origin === "demo" ? ", demo data" : ""}): ${state.join(", ")}.`;
 }
 
@@ -186,7 +183,7 @@ const changeLine = (answer: {
   `value ${signedMoney(answer.net_liquidation_change)}, cash ${signedMoney(answer.cash_change)} ${answer.currency}.`;
 
 export const changesText = (answer: ReturnType<typeof changes>): Blocks => [
-  [...(answer.previous_as_of ? [`Since ${answer.previous_as_of}: ${changeLine(answer)}`] : []), answer.note],
+  [...(answer.previous_as_of ? [`${since(answer.accounts)}: ${changeLine(answer)}`] : []), answer.note],
   table(answer.accounts, {
     ...account,
     From: (row) => row.from,
@@ -206,7 +203,7 @@ export const changesText = (answer: ReturnType<typeof changes>): Blocks => [
   (["added", "removed", "unrefreshed"] as const).flatMap((kind) =>
     answer[`${kind}_accounts`].map(
       (row) =>
-        `Account ${kind}, not counted above: ${row.account_id}, worth ${money(row.net_liquidation)} on ${row.as_of}.`,
+        `Account ${kind}, not counted above: ${row.account_id}, worth ${money(row.net_liquidation)} ${row.base_currency ?? "in an unknown currency"} on ${row.as_of}.`,
     ),
   ),
 ];

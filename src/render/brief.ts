@@ -1,5 +1,5 @@
 import type { Snapshot } from "../portfolio/schema/snapshot.ts";
-import { accountName, money, percent, printable, quantity, signedMoney } from "./text.ts";
+import { accountName, money, percent, printable, quantity, signedMoney, since } from "./text.ts";
 
 const MOST_BYTES = 4000;
 
@@ -61,7 +61,7 @@ function changesList({ changes, totals }: Snapshot): List {
   );
   const sums = `value ${signedMoney(changes.net_liquidation_change)}, cash ${signedMoney(changes.cash_change)} ${literal(totals.currency)}`;
   const head = changes.previous_as_of
-    ? `Since ${changes.previous_as_of}: ${sums}. Includes deposits and withdrawals; not a return.`
+    ? `${since(changes.accounts)}: ${sums}. Includes deposits, withdrawals and exchange rates; not a return.`
     : "No account could be compared.";
   return list("Changes", "changes", [head], [...apart, ...moves], 8, (line) => line());
 }

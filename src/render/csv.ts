@@ -4,7 +4,9 @@ import { plainNumber, printable } from "./text.ts";
 function cell(value: unknown): string {
   if (value === null || value === undefined) return "";
   if (typeof value === "number") return plainNumber(value);
-  // A spreadsheet runs text that starts like a formula. Negative numbers are not text, so they stay numbers.
+  // The archive has its numbers as text.
+  if (/^-\d+(\.\d+)?$/.test(String(value))) return String(value);
+  // A spreadsheet runs text that starts like a formula.
   const text = printable(String(value)).replace(/^(?=\s*[=+\-@＝＋－＠])/, "'");
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

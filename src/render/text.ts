@@ -12,10 +12,17 @@ export const quantity = (value: number | null): string => (value === null ? "unk
 export const money = (value: number | null): string =>
   value === null ? "unknown" : withCommas(value.toFixed(2).replace(/^-(?=0\.00$)/, ""));
 export const signedMoney = (value: number | null): string => (value !== null && value > 0 ? "+" : "") + money(value);
-export const percent = (value: number | null): string => (value === null ? "unknown" : `${(value * 100).toFixed(1)}%`);
+export const percent = (value: number | null): string =>
+  value === null ? "unknown" : `${(value * 100).toFixed(1).replace("-0.0", "0.0")}%`;
 
 export const accountName = ({ account_id, alias }: { account_id: string; alias: string | null }): string =>
   alias ?? account_id;
+
+/** Each account is compared with its own earlier date, and those can differ. */
+export function since(compared: { from: string }[]): string {
+  const dates = compared.map(({ from }) => from).sort();
+  return dates[0] === dates.at(-1) ? `Since ${dates[0]}` : `Since ${dates[0]} to ${dates.at(-1)}, by account`;
+}
 
 const BARS = "▁▂▃▄▅▆▇█";
 const SPARKLINE_WIDTH = 60;

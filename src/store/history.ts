@@ -34,9 +34,10 @@ export const indexToStore = (rows: HistoryRow[]): z.output<typeof indexSchema> =
 });
 
 export function rowsOf({ accounts, totals }: Snapshot): HistoryRow[] {
+  const currencies = distinct([totals.currency, "USD", ...accounts.flatMap((account) => account.base_currency ?? [])]);
   return accounts.map((account) => {
     const { as_of, account_id, source, base_currency, net_liquidation, cash } = account;
-    const rates = distinct([totals.currency, "USD"]).flatMap((currency) => {
+    const rates = currencies.flatMap((currency) => {
       const rate = currency === base_currency ? null : rateTo(currency, account, accounts);
       return rate === null ? [] : [[currency, rate] as const];
     });

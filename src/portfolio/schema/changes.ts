@@ -21,8 +21,12 @@ export const accountChangeSchema = z.object({
   from: day("Date of the account's earlier observation."),
   to: day("Date of its later one."),
   base_currency,
-  net_liquidation_change: amount("Change in value, deposits and withdrawals included. It is not a return."),
-  cash_change: amount("Change in cash."),
+  net_liquidation_change: amount(
+    "Change in value in the base currency, deposits and withdrawals included. It is not a return.",
+  ),
+  cash_change: amount("Change in cash, in the base currency."),
+  converted_net_liquidation_change: amount("Change in value in the totals' currency, each date at its own rate."),
+  converted_cash_change: amount("Change in cash in the totals' currency, each date at its own rate."),
   positions: list(positionChangeSchema, "Positions that changed."),
 });
 
@@ -40,8 +44,8 @@ const apart = (description: string) =>
 export const changesSchema = z.object({
   previous_as_of: maybeDay("The latest of the earlier dates."),
   currency: maybeText("Currency of the two sums."),
-  net_liquidation_change: amount("Sum over the compared accounts only, at the later rates. It is not a return."),
-  cash_change: amount("Sum over the compared accounts only, at the later rates."),
+  net_liquidation_change: amount("Sum over the compared accounts only. It is not a return."),
+  cash_change: amount("Sum over the compared accounts only."),
   note: text("How to read these figures."),
   accounts: list(accountChangeSchema, "Each account against its own previous observation."),
   added_accounts: apart("Accounts with no earlier observation. Their value is not a gain."),

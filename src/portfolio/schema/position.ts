@@ -27,7 +27,7 @@ export const optionSchema = z.object({
   underlying_conid: maybeText("IBKR's contract id of the underlying."),
 });
 
-const lotSchema = z.object({
+export const lotSchema = z.object({
   quantity: number("Signed quantity of the lot."),
   opened_on: maybeDay("Trade date."),
   cost_basis: amount("Total cost of the lot."),

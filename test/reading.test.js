@@ -1,0 +1,260 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { writeStatement } from "../bench/statements.js";
+import { compare, summary } from "../src/query/accounts.ts";
+import { changes } from "../src/query/changes.ts";
+import { history } from "../src/query/history.ts";
+import { coveredCalls, positions } from "../src/query/positions.ts";
+import { codes } from "./support/snapshot.js";
+import { BINARY, childEnv, cli, temporaryFolder, world } from "./support/world.js";
+import { contract, lot, shares, statement } from "./support/xml.js";
+
+async function connect(cwd, args = [], nodeFlags = []) {
+  const client = new Client({ name: "test", version: "1" });
+  const env = nodeFlags.length > 0 ? {} : childEnv();
+  await client.connect(
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [...nodeFlags, BINARY, "mcp", ...args],
+      cwd,
+      env,
+      stderr: "ignore",
+    }),
+  );
+  onTestFinished(() => client.close());
+  // Listing the tools makes the client check each answer against its output schema.
+  const { tools } = await client.listTools();
+  const call = (name, input = {}) => client.callTool({ name, arguments: input });
+  return { tools, call, ask: async (...question) => (await call(...question)).structuredContent };
+}
+
+async function generated(accounts, count, config) {
+  const w = await world(config);
+  const file = join(w.folder, "generated.xml");
+  writeStatement(file, { accounts, positions: count, dates: ["2026-12-30", "2026-12-31"] });
+  await w.import(readFileSync(file));
+  return w;
+}
+
+describe("the MCP server", () => {
+  test("answers each cross-account question in one call, with no permission to write", async () => {
+    const folder = temporaryFolder();
+    expect((await cli(folder, ["run", "--demo"])).code).toBe(0);
+    const permission = process.allowedNodeEnvironmentFlags.has("--permission")
+      ? "--permission"
+      : "--experimental-permission";
+    const { tools, ask, call } = await connect(folder, ["--demo"], [permission, "--allow-fs-read=*"]);
+
+    expect((await ask("get_account_balances")).totals).toMatchObject({
+      currency: "USD",
+      cash: 30771.15,
+      cash_after_puts: 24271.15,
+    });
+    expect((await ask("compare_accounts")).by_tax_type).toMatchObject({
+      taxable: { net_liquidation: 187180.25 },
+      roth_ira: { net_liquidation: 55762.44, net_liquidation_vs_taxable: -131417.81 },
+      traditional_ira: { net_liquidation: 55378.4, cash_vs_taxable: -15130.35 },
+    });
+    const calls = await ask("get_covered_call_candidates");
+    expect(calls.candidates.map((row) => [row.alias, row.symbol, row.covered_call_lots_available])).toEqual([
+      ["traditional", "PFE", 3],
+      ["taxable", "AAPL", 2],
+      ["roth", "VTI", 1],
+    ]);
+    expect(calls.not_candidates.map((row) => row.covered_call_reason)).toEqual([
+      "already_written",
+      "no_listed_options",
+    ]);
+    expect(await ask("get_account_positions", { symbol: "aapl" })).toMatchObject({
+      across_accounts: [{ quantity: 250 }],
+      tax_lots: [{ quantity: 150 }, { quantity: 100 }],
+    });
+    expect((await ask("get_account_positions", { symbol: "" })).total_count).toBe(11);
+
+    expect(tools).toHaveLength(8);
+    for (const tool of tools) {
+      expect(tool).toMatchObject({
+        annotations: { readOnlyHint: true },
+        inputSchema: { properties: { account_id: {} } },
+        outputSchema: { type: "object" },
+      });
+      expect(await ask(tool.name, { account_id: "Roth" })).toMatchObject({
+        source: "flex_backup",
+        as_of: expect.any(String),
+        stale: false,
+      });
+      expect(await call(tool.name, { account_id: "nope" })).toMatchObject({
+        isError: true,
+        content: [{ text: expect.stringContaining("U1000002 (roth)") }],
+      });
+    }
+    expect((await call("get_account_balances", { account: "roth" })).isError).toBe(true);
+  });
+
+  test("sees a snapshot that is written after it started", async () => {
+    const w = await world();
+    const { ask, call } = await connect(w.folder);
+    expect((await call("list_accounts")).content[0].text).toContain(w.data);
+    for (const cash of [1, 2]) {
+      await w.import(statement({ date: "20200102", cash }));
+      expect(await ask("get_account_summary")).toMatchObject({
+        stale: true,
+        totals: { cash },
+        attention: [{ code: "stale_data" }],
+      });
+    }
+  });
+
+  test("keeps every default answer under 25 KB, and pages through all rows", async () => {
+    const accounts = Object.fromEntries(
+      Array.from({ length: 60 }, (_, index) => [`U${7000000 + index}`, { alias: index + '"\\'.repeat(25) }]),
+    );
+    const w = await generated(60, 1200, { accounts });
+    const { tools, ask, call } = await connect(w.folder);
+    for (const { name } of tools) {
+      const result = await call(name);
+      expect([result.isError, Buffer.byteLength(JSON.stringify(result)) < 25_000], name).toEqual([undefined, true]);
+    }
+    const seen = new Set();
+    for (let offset = 0; offset !== null; ) {
+      const answer = await ask("get_account_positions", { offset, limit: 500 });
+      for (const row of answer.positions) seen.add(row.account_id + row.symbol);
+      offset = answer.next_offset;
+    }
+    expect([seen.size, (await ask("get_account_positions", { asset_class: "option" })).total_count]).toEqual([
+      1200, 240,
+    ]);
+    expect((await ask("get_changes")).shortened.accounts).toBe(60);
+    expect((await ask("get_changes", { list: "accounts", offset: 59 })).accounts).toHaveLength(1);
+  });
+});
+
+describe("queries", () => {
+  test("count days, staleness and attention from the moment of the call", async () => {
+    const w = await world();
+    await w.import(
+      statement({ positions: [lot("XYZ", 200, "20260110"), contract("XYZ", -1, { expiry: "20270115" })] }),
+    );
+    const reader = w.reader();
+    const at = (instant) => {
+      w.clock.set(instant);
+      const answer = positions(reader, { assetClass: "option" });
+      return [
+        answer.stale,
+        answer.positions[0].option.days_to_expiry,
+        codes(answer),
+        coveredCalls(reader, {}).candidates[0].long_term_shares,
+      ];
+    };
+    expect(at("2027-01-04T16:59Z")).toEqual([false, 11, [], 0]);
+    expect(at("2027-01-11T17:00Z")).toEqual([true, 4, ["short_option_expiring", "stale_data"], 200]);
+  });
+
+  test("a past date is stale once there is a newer one, has that day's attention, and today's tax type", async () => {
+    const w = await world({ at: "2027-01-01T15:00Z" });
+    await w.import(
+      statement({ positions: [shares("XYZ", 100), contract("XYZ", -1, { strike: 45, expiry: "20270319" })] }),
+    );
+    w.config.accounts = { U1: { tax_type: "roth_ira" } };
+    await w.import(statement({ date: "20270101" }));
+    expect(compare(w.reader(), { date: "2026-12-31" })).toMatchObject({ stale: true, by_tax_type: { roth_ira: {} } });
+    w.clock.set("2027-06-01T15:00Z");
+    expect(codes(summary(w.reader(), { date: "2026-12-31" }))).toEqual(["short_option_in_the_money", "stale_data"]);
+    expect(() => summary(w.reader(), { date: "2026-06-01" })).toThrow("no snapshot of 2026-06-01");
+    expect(() => changes(w.reader(), { from: "2026-06-01" })).toThrow("no snapshot as early");
+    expect(() => history(w.reader(), { from: "2026-06-01", to: "2026-01-01" })).toThrow("is after");
+  });
+
+  test("history thins to the last day of each month, and survives a change of currency", async () => {
+    const w = await world();
+    const day = (date, cash) => ({
+      date,
+      cash,
+      base: "EUR",
+      rates: [{ fromCurrency: "CHF", toCurrency: "EUR", rate: 2 }],
+    });
+    await w.import(statement(day("20261127", 1), day("20261130", 2)));
+    w.config.currency = "CHF";
+    await w.import(statement(day("20261201", 4)));
+    expect(history(w.reader(), { interval: "month" })).toMatchObject({
+      currency: "EUR",
+      cash_change: 3,
+      history: [{ date: "2026-11-30" }, { date: "2026-12-01" }],
+    });
+  });
+});
+
+describe("latest.md", () => {
+  test.each([
+    [3, 120],
+    [40, 2000],
+  ])(
+    "for %i accounts and %i positions is at most 4 KB, in order, and says what it left out",
+    async (accounts, count) => {
+      const brief = readFileSync(join((await generated(accounts, count)).data, "latest.md"), "utf8");
+      expect(Buffer.byteLength(brief)).toBeLessThanOrEqual(4000);
+      expect(brief).toMatch(
+        /^# Portfolio as of 2026-12-31\n.*STALE.*## Attention.*## Totals.*## Accounts.*## Covered-call.*## Changes.*## Largest/s,
+      );
+      expect(brief).toMatch(/\d+ more in latest.json, under `holdings`/);
+    },
+  );
+});
+
+describe("the command line", () => {
+  test("outside text stays text in Markdown, CSV and the terminal", async () => {
+    const w = await world({ accounts: { U1: { alias: "=1+1|\n# [x](https://e.test) <b>" } } });
+    await w.import(statement({ positions: [shares("\u001b[31m@X|Y", -5, { description: '+cmd,"x"' })] }));
+    const brief = readFileSync(join(w.data, "latest.md"), "utf8");
+    expect(brief).toContain(String.raw`=1+1\| \# \[x\](https\://e.test) \<b\>`);
+    const [table, csv] = await Promise.all([w.cli(["show", "positions"]), w.cli(["show", "positions", "--csv"])]);
+    expect(csv.stdout.split("\r\n")[1]).toMatch(/^U1,'=1\+1.*,"'\+cmd,""x""",stock,USD,-5,/);
+    expect(brief + table.stdout + csv.stdout).not.toContain("\u001b");
+  });
+
+  test("every read works on old data, in each format, and says that it is old", async () => {
+    const w = await world();
+    await w.import(
+      statement(
+        ...["20200102", "20200103"].map((date, index) => ({
+          date,
+          positions: [shares("XYZ", 100 + index, { isin: "US0001" })],
+        })),
+      ),
+    );
+    const reads = [
+      ...["accounts", "summary", "positions", "balances", "covered-calls", "compare"].map((view) => ["show", view]),
+      ["changes"],
+      ["history"],
+    ];
+    for (const read of reads) {
+      const [text, json, csv] = await Promise.all(
+        [[], ["--json"], ["--csv"]].map((format) => cli(w.folder, [...read, ...format])),
+      );
+      expect([text.code, text.stdout, JSON.parse(json.stdout).stale, csv.stdout, csv.stderr], String(read)).toEqual([
+        0,
+        expect.stringContaining("STALE"),
+        true,
+        expect.stringMatching(/,stale,/),
+        expect.stringContaining("STALE"),
+      ]);
+    }
+    expect((await w.cli(["history"])).stdout).toMatch(/2020-01-02 {2}6,000.00 {2}1,000.00.*▁█/s);
+    const raw = await w.cli(["show", "positions", "--symbol", "XYZ", "--raw", "--date", "2020-01-02", "--json"]);
+    expect(JSON.parse(raw.stdout).raw).toMatchObject([{ fields: { isin: "US0001", position: "100" } }]);
+  });
+
+  test("a read names the folder that has no snapshot, or the file that is damaged", async () => {
+    const w = await world();
+    expect(await w.cli(["show"])).toMatchObject({ code: 66, stderr: expect.stringContaining(w.data) });
+    await w.import(statement({}));
+    writeFileSync(join(w.data, "latest.json"), '{"accounts":[]}');
+    expect(await w.cli(["show"])).toMatchObject({
+      code: 65,
+      stderr: expect.stringContaining("latest.json is damaged"),
+    });
+  });
+});

@@ -1,0 +1,219 @@
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { describe, expect, test } from "vitest";
+import { tokenOf } from "../src/config/credentials.ts";
+import { loadConfig } from "../src/config/load.ts";
+import { BINARY, childEnv, cli, MAIN, ROOT, TOKEN, temporaryFolder, world } from "./support/world.js";
+import { shares, statement } from "./support/xml.js";
+
+function load(text, env = {}) {
+  const cwd = temporaryFolder();
+  if (text !== undefined) writeFileSync(join(cwd, "config.json"), text);
+  return loadConfig({ cwd, env });
+}
+
+/** Runs the CLI on a pseudo-terminal, typing each answer when its prompt shows. */
+async function onTerminal(cwd, args, answers = {}) {
+  const child = spawn("script", ["-qec", `'${process.execPath}' '${BINARY}' ${args}`, "/dev/null"], {
+    cwd,
+    env: childEnv(),
+  });
+  const pending = Object.entries(answers);
+  let screen = "";
+  child.stdout.on("data", (chunk) => {
+    screen += chunk;
+    if (pending[0] && screen.includes(pending[0][0])) child.stdin.write(`${pending.shift()[1]}\r`);
+  });
+  const [code] = await once(child, "close");
+  return { code, screen };
+}
+const hasTerminal = process.platform === "linux" && spawnSync("script", ["--version"]).status === 0;
+
+describe("the config", () => {
+  test("config.example.json is valid, and lacks only a token and a query id", () => {
+    const config = loadConfig({ cwd: ROOT, env: {}, config: "config.example.json" });
+    expect([config.gateway, config.ping_url, config.flex.max_polls]).toEqual([undefined, undefined, 10]);
+    expect(() => tokenOf(config.flex.logins[0], {})).toThrow("no token");
+  });
+
+  test("may have a byte-order mark, CRLF, comments, single quotes, a numeric query id and stray white space", () => {
+    const config = load(
+      `\ufeff{ // mine\r\n flex: { logins: [{ 'name': 'Zoë', "query_id": 123456, "token": " ${TOKEN}\\n", }] } }`,
+    );
+    expect([
+      config.flex.logins[0].name,
+      config.flex.logins[0].query_id,
+      tokenOf(config.flex.logins[0], {}).reveal(),
+    ]).toEqual(["Zoë", "123456", TOKEN]);
+  });
+
+  test.each([
+    ['{"flex":{"max_pols":3}}', 'unknown key "max_pols" in flex'],
+    [
+      '{"flex":{"logins":[{"query_id":"1","token":123456789012345678901234}]}}',
+      "flex.logins[0].token must be in quotes",
+    ],
+    ['{"flex":{"logins":[{"query_id":"123456789012345678901234"}]}}', "not its name or the token"],
+    ['{"flex":{"base_url":"http://flex.invalid"}}', "must use https"],
+    ['{"schedule":{"timezone":"Mars/Base"}}', "schedule.timezone"],
+    ['{"accounts":{"U1":{"alias":"ira"},"U2":{"alias":"IRA"}}}', "aliases that differ"],
+    ['{"data_dir":"sub\\data"}', "lone backslash"],
+    ['{"token":"123456789012345678901234" "x"}', "line 1, column 37"],
+  ])("%s is refused by name", (text, message) => {
+    expect(() => load(text)).toThrow(message);
+    expect(() => load(text)).not.toThrow("12345678");
+  });
+
+  test("paths are relative to the file, and without one two variables are enough", async () => {
+    const w = await world({ data_dir: "store", flex: { logins: [{ query_id: "1", token_file: "a.token" }] } });
+    w.job();
+    const config = loadConfig({ cwd: "/", env: { PORTFOLIO_SNAPSHOT_CONFIG: join(w.folder, "config.json") } });
+    expect([config.dataDir, config.flex.logins[0].token_file]).toEqual([
+      join(w.folder, "store"),
+      join(w.folder, "a.token"),
+    ]);
+    const env = { IBKR_FLEX_TOKEN: TOKEN, IBKR_FLEX_QUERY_ID: "7" };
+    expect(tokenOf(load(undefined, env).flex.logins[0], env).reveal()).toBe(TOKEN);
+  });
+
+  test("a mistyped account id needs attention", async () => {
+    const w = await world({ accounts: { u1: { tax_type: "roth_ira" } } });
+    await w.import(statement({}));
+    expect(w.json().attention).toMatchObject([{ code: "account_unknown", account_id: "u1" }]);
+  });
+});
+
+describe("init", () => {
+  test("takes flags and stdin, writes owner-only files, and overwrites nothing", async () => {
+    const folder = temporaryFolder();
+    const init = (input) => cli(folder, ["init", "--query-id", "123", "--token-expires-on", "2099-01-01"], { input });
+    expect([(await init("\n")).code, existsSync(join(folder, "config.json"))]).toEqual([78, false]);
+    expect(await init(`${TOKEN}\n`)).toMatchObject({ code: 0, stdout: expect.stringContaining("Generate New Token") });
+    expect((await init("another")).code).toBe(78);
+    expect(tokenOf(loadConfig({ cwd: folder, env: {} }).flex.logins[0], {}).reveal()).toBe(TOKEN);
+    expect([
+      statSync(join(folder, "flex.token")).mode & 0o777,
+      readFileSync(join(folder, "config.json"), "utf8").includes(TOKEN),
+    ]).toEqual([0o600, false]);
+    expect((await cli(folder, ["doctor"])).code).toBe(0);
+  });
+
+  test.skipIf(!hasTerminal)("prompts on a terminal, without showing the token", async () => {
+    const folder = temporaryFolder();
+    const { code, screen } = await onTerminal(folder, "init", {
+      "Query ID: ": "123",
+      "not shown): ": TOKEN,
+      "leave blank): ": "",
+    });
+    expect([code, screen.includes(TOKEN), readFileSync(join(folder, "flex.token"), "utf8")]).toEqual([
+      0,
+      false,
+      `${TOKEN}\n`,
+    ]);
+  });
+});
+
+test("doctor gives each finding its fix, without a Flex request", async () => {
+  const w = await world({
+    realTime: true,
+    gateway: {},
+    flex: {
+      logins: [
+        { query_id: "1", token_file: "flex.token", token_expires_on: "2020-01-01" },
+        { ...MAIN, name: "empty", token: "" },
+      ],
+    },
+  });
+  chmodSync(w.write("flex.token", TOKEN), 0o644);
+  await w.import(statement({ nav: null, positions: [shares("XYZ", 1)] }));
+  w.intercept = () => [401, ""];
+  const { code, stdout } = await w.cli(["doctor", "--json"]);
+  const { findings } = JSON.parse(stdout);
+  expect([code, w.flex.calls, findings.filter(({ level, fix }) => level !== "ok" && !fix)]).toEqual([78, [], []]);
+  for (const part of [
+    "chmod 600",
+    "expired on 2020-01-01",
+    "no token",
+    "log in at",
+    "Net Asset Value (NAV) in Base",
+    "Position Value",
+    "Lot option",
+    '"U1": { "tax_type"',
+  ]) {
+    expect(findings.map(({ message, fix }) => `${message} ${fix}`).join()).toContain(part);
+  }
+});
+
+describe("the binary", () => {
+  test("the demo shows each kind of holding, takes only the data folder from the config, and serves from the gateway too", async () => {
+    const folder = temporaryFolder();
+    writeFileSync(join(folder, "config.json"), '{"data_dir":"mine","currency":"EUR","unknown":1}');
+    const { code, stdout, stderr } = await cli(folder, ["run", "--demo"], {
+      env: { HTTP_PROXY: "http://127.0.0.1:9", HTTPS_PROXY: "http://127.0.0.1:9" },
+    });
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/taxable.*roth_ira.*traditional_ira.*USD/s)]);
+    expect(
+      stderr
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line).msg),
+    ).toContainEqual(expect.stringContaining("still being built"));
+    const latest = JSON.parse(readFileSync(join(folder, "mine/demo/latest.json")));
+    const reasons = latest.accounts.flatMap(({ positions }) =>
+      positions.map((position) => position.covered_call_reason),
+    );
+    expect([latest.origin, latest.attention, latest.accounts[1].balances[0].put_obligation]).toEqual([
+      "demo",
+      [],
+      6500,
+    ]);
+    expect(reasons).toEqual(expect.arrayContaining(["available", "already_written", "no_listed_options"]));
+    const live = await cli(folder, ["run", "--demo", "--source", "gateway", "--json", "--quiet"]);
+    expect([JSON.parse(live.stdout).sources, live.stderr]).toMatchObject([
+      [{ source: "gateway", outcome: "fetched" }],
+      "",
+    ]);
+    expect((await cli(folder, ["status", "--demo"])).code).toBe(0);
+  });
+
+  test.skipIf(!hasTerminal)("logs readable lines on a terminal", async () => {
+    expect(await onTerminal(temporaryFolder(), "run")).toMatchObject({
+      code: 78,
+      screen: expect.stringMatching(/^Error: No Flex token/),
+    });
+  });
+
+  test("imports plain and gzipped files with no config, and exits with each cause's code", async () => {
+    const folder = temporaryFolder();
+    const xml = statement({ date: "20200102" });
+    const files = {
+      "a.xml": xml,
+      "b.xml.gz": gzipSync(xml),
+      "cut.xml.gz": gzipSync(xml).subarray(0, 50),
+      "huge.xml": "",
+    };
+    for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+    truncateSync(join(folder, "huge.xml"), 500e6 + 1);
+    mkdirSync(join(folder, "folder"));
+    const expected = [
+      [["status"], 66],
+      [["import", "a.xml", "b.xml.gz"], 0],
+      [["status"], 3],
+      [["import", "cut.xml.gz"], 65],
+      [["import", "huge.xml"], 65],
+      [["import", "none.xml"], 66],
+      [["import", "a.xml", "--data-dir", "a.xml/data"], 74],
+      [["run"], 78],
+      [["run", "--config", "none.json"], 78],
+      [["run", "--source", "tws"], 64],
+      [["run", `--token=${TOKEN}`], 64],
+      [["show", "--account", "nope"], 64],
+      [[], 64],
+      [["--help"], 0],
+    ];
+    for (const [args, code] of expected) expect((await cli(folder, args)).code, String(args)).toBe(code);
+  });
+});

@@ -1,0 +1,342 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { errorReply } from "../src/demo/flex-service.ts";
+import { formatOptionSymbol, parseOptionSymbol } from "../src/model/option-symbol.ts";
+import { snapshotSchema } from "../src/portfolio/schema/snapshot.ts";
+import { withoutHolderDetails } from "../src/sources/flex/redact.ts";
+import { accountOf, codes, find, snapshotOf, snapshotOfXml } from "./support/snapshot.js";
+import { contract, lot, read, refusalOf, shares, statement } from "./support/xml.js";
+
+const holdings = (...positions) => read(statement({ positions }))[0].positions;
+const RICH = statement({
+  positions: [
+    shares("XYZ", 250, { description: "Société & Co" }),
+    lot("XYZ", 250, "20250102;093000"),
+    contract("XYZ", -1),
+  ],
+  nav: [{ reportDate: "20261231", total: 13400 }],
+  extra: '<Trades><Trade symbol="XYZ" /></Trades>',
+});
+
+describe("positions", () => {
+  test("report 11: summary rows, lot rows or both give one position", () => {
+    const lots = [lot("XYZ", 150, "20250102"), lot("XYZ", 100, "20260601")];
+    for (const rows of [[shares("XYZ", 250)], lots, [shares("XYZ", 250), ...lots]]) {
+      expect(holdings(...rows)).toMatchObject([{ quantity: 250, market_value: 12500, cost_basis: 10000 }]);
+    }
+  });
+
+  test("without Level of Detail, lots are told by their dates, and rows that may be a summary and its lots are refused", () => {
+    const bare = { levelOfDetail: undefined };
+    expect(holdings(shares("XYZ", 250, bare), lot("XYZ", 250, "20250102", bare))).toMatchObject([{ quantity: 250 }]);
+    expect(holdings(shares("XYZ", 150, bare), shares("XYZ", 100, bare))).toMatchObject([{ quantity: 250 }]);
+    const doubtful = statement({ positions: [250, 150, 100].map((quantity) => shares("XYZ", quantity, bare)) });
+    expect(refusalOf(doubtful).fix).toContain("Level of Detail");
+  });
+
+  test("fractions add exactly, and a closed position is dropped", () => {
+    const rows = [33.3, 33.3, 33.4].map((quantity) => lot("XYZ", quantity, "20250102"));
+    expect(holdings(...rows, shares("OLD", 0)).map(({ quantity }) => quantity)).toEqual([100]);
+  });
+
+  test("report 12: a future adds nothing to net worth", () => {
+    const future = shares("ESH7", 2, { assetCategory: "FUT", multiplier: 50, markPrice: 6000, positionValue: 600000 });
+    expect(accountOf({ positions: [future] })).toMatchObject({
+      net_liquidation: 1000,
+      positions: [{ market_value: 0, notional: 600000 }],
+    });
+  });
+
+  test("report 13: a bond's price is a percentage of par", () => {
+    const bond = shares("T 2 1/4", 1000, { assetCategory: "BOND", markPrice: 99.732, costBasisPrice: 98 });
+    expect(accountOf({ positions: [bond] }).positions).toMatchObject([
+      { market_value: 997.32, cost_basis: 980, price_in_percent: true, covered_call_lots: 0 },
+    ]);
+  });
+
+  test("a short keeps its signs, and a foreign position is converted", () => {
+    const account = accountOf({
+      positions: [shares("XYZ", -200, { side: "Short" }), shares("SAP", 10, { currency: "EUR", fxRateToBase: 1.1 })],
+    });
+    expect(find(account, "XYZ")).toMatchObject({ market_value: -10000, cost_basis: -8000, unrealized_pnl: -2000 });
+    expect(find(account, "SAP")).toMatchObject({ market_value: 500, market_value_base: 550 });
+    expect(account).toMatchObject({ net_liquidation: -8450, net_liquidation_source: "computed" });
+  });
+
+  test("a missing or -1 rate makes the total null, never a sum of currencies", () => {
+    const rates = [{ fromCurrency: "EUR", toCurrency: "USD", rate: -1 }];
+    const snapshot = snapshotOf({
+      positions: [shares("SAP", 10, { currency: "EUR", fxRateToBase: undefined })],
+      rates,
+    });
+    expect(snapshot.totals.net_liquidation).toBeNull();
+    expect(codes(snapshot)).toContain("total_unknown");
+  });
+
+  test("an option's terms follow from its US symbol, and an instrument's from its own section", () => {
+    const extra =
+      '<SecuritiesInfo><SecurityInfo conid="5" symbol="0700" assetCategory="STK" currency="HKD" /></SecuritiesInfo>';
+    const [option, stock] = read(
+      statement({
+        positions: [
+          { symbol: "XYZ   270319P00012500", position: -3, markPrice: 2 },
+          { conid: 5, position: 100 },
+        ],
+        extra,
+      }),
+    )[0].positions;
+    expect(option).toMatchObject({ asset_class: "option", multiplier: 100, market_value: -600, cost_basis: null });
+    expect(option.option).toMatchObject({ underlying: "XYZ", right: "put", strike: 12.5, expiry: "2027-03-19" });
+    expect(stock).toMatchObject({ symbol: "0700", asset_class: "stock", currency: "HKD", market_value: null });
+  });
+
+  test("report 18: new attributes, sections and categories are no fault", () => {
+    const snapshot = snapshotOf({
+      positions: [shares("NEW", 5, { assetCategory: "PREDICTION", positionValue: 7, weight: "0.0 ()" })],
+      extra: "<Novel a='1'/>",
+    });
+    expect(snapshot.accounts[0].positions).toMatchObject([{ asset_class: "unknown", market_value: 7 }]);
+    expect(codes(snapshot)).toEqual(["unknown_asset_class"]);
+  });
+
+  test("report 19: transferred shares are held without a trade, at an unknown cost", () => {
+    const row = shares("XYZ", 300, { costBasisPrice: 0, costBasisMoney: 0, fifoPnlUnrealized: 0 });
+    expect(holdings(row)).toMatchObject([{ quantity: 300, cost_basis: null, unrealized_pnl: null }]);
+  });
+
+  test("an empty section is an empty account", () => {
+    const xml = statement({}).replace(/<OpenPositions>\s*<\/OpenPositions>/, "<OpenPositions />");
+    expect(snapshotOfXml(xml).accounts).toMatchObject([{ positions: [], net_liquidation: 1000 }]);
+  });
+});
+
+describe("cash and value", () => {
+  test("BASE_SUMMARY is the total, alone or beside the currencies", () => {
+    const total = { currency: "BASE_SUMMARY", endingCash: 210 };
+    const parts = [
+      { currency: "USD", endingCash: 100 },
+      { currency: "EUR", endingCash: 100 },
+    ];
+    const rates = [
+      { reportDate: "20261231", fromCurrency: "EUR", toCurrency: "USD", rate: 1.1 },
+      { reportDate: "20261230", fromCurrency: "EUR", toCurrency: "USD", rate: 9 },
+    ];
+    for (const cashRows of [[total], parts, [total, ...parts]]) expect(accountOf({ cashRows, rates }).cash).toBe(210);
+    expect(snapshotOf({ cashRows: [total, ...parts], rates }).totals.cash_by_currency).toEqual({ EUR: 100, USD: 100 });
+  });
+
+  test("report 14: the value is the NAV row of the statement's date", () => {
+    const nav = [
+      { reportDate: "20261230", total: 1 },
+      { reportDate: "20261231", total: 123456.789 },
+    ];
+    const extra =
+      '<ChangeInPositionValues><ChangeInPositionValue currency="BASE_SUMMARY" endOfPeriodValue="12" /></ChangeInPositionValues>';
+    expect(accountOf({ nav, extra })).toMatchObject({ net_liquidation: 123456.79, net_liquidation_source: "broker" });
+    expect(accountOf({ nav: nav.slice(0, 1) })).toMatchObject({
+      net_liquidation: 1000,
+      net_liquidation_source: "computed",
+    });
+    expect(accountOf({ date: "20270102", nav: [{ reportDate: "20270101", total: 5 }] }).net_liquidation).toBe(5);
+  });
+
+  test("the base currency follows from the rates, and the config only fills a gap", () => {
+    const positions = [shares("NESN", 1, { currency: "CHF" }), shares("XYZ", 1, { fxRateToBase: 0.8 })];
+    const settings = { U1: { base_currency: "EUR" } };
+    expect(accountOf({ info: null, cashRows: null, positions }, { settings }).base_currency).toBe("CHF");
+    expect(accountOf({ info: null, cashRows: null }).base_currency).toBeNull();
+    expect(accountOf({ info: null, cashRows: null }, { settings }).base_currency).toBe("EUR");
+  });
+
+  test("report 15: each account stands by itself", () => {
+    const { accounts } = snapshotOf([
+      { id: "U1", positions: [shares("XYZ", 100)] },
+      { id: "U2", cash: 5, positions: [contract("XYZ", -1)] },
+    ]);
+    expect(accounts.map(({ cash, covered_call_lots_available }) => [cash, covered_call_lots_available])).toEqual([
+      [1000, 1],
+      [5, 0],
+    ]);
+    expect(accounts[1].positions[0].option.uncovered_contracts).toBe(1);
+  });
+
+  test('report 16: summary rows and statements under "-" are not counted again', () => {
+    const cashRows = ["U1", "-"].map((accountId) => ({ accountId, currency: "USD", endingCash: 70 }));
+    const positions = ["U1", "-"].map((accountId) => shares("XYZ", 100, { accountId }));
+    expect(snapshotOf([{ cashRows, positions }, { id: "-" }]).accounts).toMatchObject([
+      { account_id: "U1", cash: 70, positions: [{ quantity: 100 }] },
+    ]);
+  });
+
+  test.each([
+    ["Individual", "taxable"],
+    ["Joint", "taxable"],
+    ["IRA-Roth New", "roth_ira"],
+    ["IRA-TRADITIONAL Rollover", "traditional_ira"],
+    ["IRA-SEP", "other"],
+    ["Trust", "other"],
+    ["", "unknown"],
+  ])("customer type %j is %s", (type, expected) => {
+    expect(accountOf({ type })).toMatchObject({ tax_type: expected, tax_type_source: "broker" });
+  });
+});
+
+describe("dates", () => {
+  const formats = ["20261231", "2026-12-31", "12/31/2026", "12/31/26", "31/12/2026", "31/12/26", "31-Dec-26"];
+  const times = ["093000", "09:30:00", "093000 EDT", "09:30:00 AEST"];
+
+  test.each(formats)("report 17: %s is read with every time format and separator", (date) => {
+    for (const time of times.flatMap((text) => [";", ",", " ", "", ", ", "T"].map((separator) => separator + text))) {
+      const [reading] = read(
+        statement({ date, header: { whenGenerated: "whenever" }, positions: [lot("XYZ", 1, date + time)] }),
+      );
+      expect([reading.as_of, reading.positions[0].tax_lots[0].opened_on]).toEqual(["2026-12-31", "2026-12-31"]);
+    }
+  });
+
+  test("slash dates are settled by any other date in the file, or by an option's symbol", () => {
+    const asOf = (parts) => read(statement({ date: "03/04/2026", ...parts }))[0].as_of;
+    expect(asOf({ extra: '<Trades><Trade tradeDate="02/27/2026" /></Trades>' })).toBe("2026-03-04");
+    expect(asOf({ header: { fromDate: "27/02/2026" } })).toBe("2026-04-03");
+    expect(asOf({ positions: [{ ...contract("XYZ", 1, { expiry: "20260605" }), expiry: "05/06/2026" }] })).toBe(
+      "2026-04-03",
+    );
+  });
+
+  test("slash dates that nothing settles are refused, naming the setting", () => {
+    expect(refusalOf(statement({ date: "03/04/2026" }))).toMatchObject({
+      code: "ambiguous_date",
+      fix: expect.stringContaining("Date Format"),
+    });
+  });
+});
+
+describe("refusals", () => {
+  test.each([
+    ["report 9: CSV", '"BOF","U1","Query"\n"ClientAccountID","Symbol"', /CSV.*Format to XML/],
+    ["report 9: HTML", "<!DOCTYPE html><html><body>Down</body></html>", /HTML page/],
+    ["report 9: a Trade Confirmation query", RICH.replace('"AF"', '"TCF"'), /Trade Confirmation.*Activity Flex Query/],
+    ["report 6: a not-ready reply", errorReply(1019), /status reply.*1019/],
+    ["no Open Positions section", statement({ positions: null }), /no Open Positions.*tick Open Positions/],
+    ["a quantity that is no number", statement({ positions: [shares("XYZ", "1,5")] }), /XYZ.*position="1,5"/],
+    ["an empty quantity", statement({ positions: [shares("XYZ", "")] }), /position=""/],
+    ["an amount that is no number", statement({ cash: "12 USD" }), /endingCash="12 USD"/],
+    ["a DOCTYPE", `<!DOCTYPE x [<!ENTITY a "b">]>${RICH}`, /DOCTYPE/],
+    ["a lost quote", RICH.replace('position="250"', 'position="250'), /damaged/],
+    ["a lost closing tag", RICH.replace("</OpenPositions>", ""), /cut off/],
+    ["a date that does not exist", statement({ date: "20260230" }), /not a date/],
+    ["two statements for one account and day", statement({ cash: 1 }, { cash: 2 }), /two different statements/],
+    ["UTF-16", Buffer.from(`\ufeff${RICH}`, "utf16le"), /UTF-8/],
+    ["an empty file", "", /empty/],
+    ["other XML", "<OFX></OFX>", /root element is "OFX"/],
+  ])("%s", (_name, xml, expected) => {
+    const { exit_code, message, fix } = refusalOf(xml);
+    expect([exit_code, `${message} ${fix}`]).toEqual([65, expect.stringMatching(expected)]);
+  });
+
+  test("a statement cut at any byte is refused", () => {
+    const bytes = Buffer.from(`<?xml version="1.0"?><!-- </FlexQueryResponse> -->${RICH}`);
+    for (let length = 0; length < bytes.length; length++)
+      expect(refusalOf(bytes.subarray(0, length))?.exit_code, `at ${length}`).toBe(65);
+  });
+});
+
+describe("files as users save them", () => {
+  test.each([
+    ["a byte-order mark and a declaration", (xml) => `\ufeff<?xml version="1.0" encoding="UTF-8"?>\n${xml}`],
+    ["CRLF", (xml) => xml.replaceAll("\n", "\r\n")],
+    ["one line", (xml) => xml.replaceAll("\n", "")],
+    ["an attribute a line", (xml) => xml.replace(/ (\w+=")/g, "\n\t$1")],
+    ["single quotes", (xml) => xml.replaceAll('"', "'")],
+    ["explicit closing tags", (xml) => xml.replace(/<(\w+)([^<]*) \/>/g, "<$1$2></$1>")],
+    [
+      "comments with tags in them",
+      (xml) =>
+        `${xml.replace("<OpenPositions>", '<!-- <OpenPositions/> --><OpenPositions><!-- <OpenPosition position="9"/> -->')}<!-- end -->`,
+    ],
+    ["numeric references", (xml) => xml.replaceAll("é", "&#233;").replace("&#38;", "&amp;")],
+  ])("%s", (_name, save) => {
+    expect(read(save(RICH))).toEqual(read(RICH));
+    expect(read(RICH)[0].positions[0].description).toBe("Société & Co");
+  });
+
+  test("thousands of entities are no limit", () => {
+    const positions = Array.from({ length: 1500 }, (_, index) =>
+      shares(`S${index}`, 1, { conid: index + 1, description: "A & B" }),
+    );
+    expect(read(statement({ positions }).replaceAll("&#38;", "&amp;"))[0].positions[1499].description).toBe("A & B");
+  });
+});
+
+describe("the archive", () => {
+  const redacted = (xml) => Buffer.concat(withoutHolderDetails(Buffer.from(xml))).toString();
+
+  test("is the statement as received when it has no holder's details", () => expect(redacted(RICH)).toBe(RICH));
+
+  test("lacks the holder's details wherever they stand", () => {
+    const info = {
+      currency: "USD",
+      acctAlias: "Zoë's IRA",
+      name: "Zoë Example",
+      street: "1 Elm Row",
+      city: "Oakton",
+      primaryEmail: "z@example.org",
+      dateOfBirth: "19700203",
+    };
+    const extra =
+      '<CashTransactions><CashTransaction description="WIRE FROM Zoë EXAMPLE" /><CashTransaction description="DISBURSEMENT INITIATED BY Max Other" /></CashTransactions>';
+    const xml = statement({ info, extra, positions: [shares("XYZ", 1, { acctAlias: info.acctAlias })] });
+    expect(redacted(xml) + JSON.stringify(snapshotOfXml(xml))).not.toMatch(/Zoë|example|Elm|Oakton|1970|Other/i);
+    expect(read(redacted(xml))).toEqual(read(xml));
+  });
+});
+
+describe("fuzzing", () => {
+  test("a mangled statement gives a snapshot that fits the schema, or a refusal", () => {
+    const scrap = fc.constantFrom(
+      "",
+      '"',
+      "<",
+      ">",
+      "/",
+      "&",
+      "-",
+      "1e9",
+      "0",
+      "__proto__",
+      "<!--",
+      " x='",
+      "</FlexStatement>",
+      "<OpenPosition />",
+      "999999999999",
+    );
+    const edit = fc.tuple(fc.nat(RICH.length), fc.nat(12), fc.oneof(scrap, fc.string({ maxLength: 3 })));
+    const outcomes = new Set();
+    fc.assert(
+      fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (edits) => {
+        const xml = edits.reduce((text, [at, cut, added]) => text.slice(0, at) + added + text.slice(at + cut), RICH);
+        const refusal = refusalOf(xml);
+        outcomes.add(refusal?.exit_code);
+        if (!refusal) snapshotSchema.parse(JSON.parse(JSON.stringify(snapshotOfXml(xml))));
+      }),
+      { numRuns: 2000 },
+    );
+    expect(outcomes).toEqual(new Set([65, undefined]));
+  });
+
+  test("an option symbol is read back as written, or not at all", () => {
+    const near = fc.stringMatching(/^[A-Z0-9]{1,6} {0,5}\d\d[01]\d[0-3]\d[CPX]\d{7,8}$/);
+    fc.assert(
+      fc.property(fc.oneof(near, fc.string()), (symbol) => {
+        const terms = parseOptionSymbol(symbol);
+        if (terms) expect(formatOptionSymbol(terms).replaceAll(" ", "")).toBe(symbol.replaceAll(" ", ""));
+      }),
+      { numRuns: 2000 },
+    );
+    expect(["CHUF6 C1290", "P ODAX 20230915 15500 M", "XYZ   270231C00010000"].map(parseOptionSymbol)).toEqual([
+      null,
+      null,
+      null,
+    ]);
+  });
+});

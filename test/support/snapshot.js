@@ -1,0 +1,33 @@
+import { buildSnapshot } from "../../src/portfolio/snapshot.ts";
+import { read, statement } from "./xml.js";
+
+export const directoryOf = (...tickers) => ({
+  fetched_on: "2027-01-01",
+  underlyings: new Map(tickers.map((ticker) => (Array.isArray(ticker) ? ticker : [ticker, ticker]))),
+});
+
+export function snapshotOfXml(
+  xml,
+  { today = "2027-01-01", directory = directoryOf("XYZ"), sizes = {}, settings = {}, currency } = {},
+) {
+  const observations = read(xml).map((reading) => ({
+    ...reading,
+    origin: "file",
+    fetched_at: "2027-01-01T14:00:00.000Z",
+    raw_files: [],
+  }));
+  return buildSnapshot(observations, {
+    generatedAt: "2027-01-01T14:00:00.000Z",
+    referenceDate: today,
+    expectedDate: "2026-12-31",
+    currency,
+    settings: new Map(Object.entries(settings)),
+    customerTypes: new Map(),
+    rules: { directory, sharesPerContract: new Map(Object.entries(sizes)) },
+  });
+}
+
+export const snapshotOf = (accounts, options) => snapshotOfXml(statement(...[accounts].flat()), options);
+export const accountOf = (account, options) => snapshotOf(account, options).accounts[0];
+export const find = (account, symbol) => account.positions.find((position) => position.symbol === symbol);
+export const codes = (snapshot) => snapshot.attention.map(({ code }) => code);

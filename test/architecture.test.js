@@ -4,7 +4,8 @@ import { expect, test } from "vitest";
 import { ROOT } from "./support/world.js";
 
 const files = readdirSync(join(ROOT, "src"), { recursive: true }).filter((name) => name.endsWith(".ts"));
-const source = (file) => readFileSync(join(ROOT, "src", file), "utf8").replace(/\/\*[\s\S]*?\*\/|^\s*\/\/.*$/gm, "");
+const source = (file) =>
+  readFileSync(join(ROOT, "src", file), "utf8").replace(/^\s*\/\*[\s\S]*?\*\/|^\s*\/\/.*$/gm, "");
 
 /** What a file loads when it runs. Types load nothing. */
 function imports(file) {
@@ -24,7 +25,7 @@ function reach(start) {
   return [...seen];
 }
 
-const NETWORK = /^(undici|(node:)?(net|tls|https?|http2|dgram|dns|child_process|worker_threads))\b/;
+const NETWORK = /^(undici|(node:)?(net|tls|https?|http2|dgram|dns|child_process|worker_threads))$/;
 const WRITES = /\b(write|append|copy)File|\b(rename|rm|mkdir|open|unlink|utimes|truncate)(Sync)?\(|createWriteStream/;
 const matching = (list, pattern) => list.filter((file) => files.includes(file) && pattern.test(source(file)));
 

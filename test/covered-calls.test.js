@@ -157,6 +157,37 @@ describe("coverage", () => {
     ).toEqual([2, null, "adjusted_contract"]);
   });
 
+  test("an adjusted call hides every stock that it delivers, and is known without its symbol", () => {
+    const positions = [shares("SPIN", 100), shares("XYZ", 200), adjusted];
+    const account = accountOf({ positions }, { directory: directoryOf("XYZ", "SPIN", ["XYZ1", "XYZ", "SPIN"]) });
+    expect(account.positions.slice(0, 2).map(decision)).toEqual([
+      [1, null, "adjusted_contract"],
+      [2, null, "adjusted_contract"],
+    ]);
+    const unnamed = accountOf({ positions: [shares("XYZ", 200), { ...adjusted, symbol: undefined }] });
+    expect(decision(find(unnamed, "XYZ"))).toEqual([2, null, "adjusted_contract"]);
+  });
+
+  test("a configured size never changes a US listing or its standard calls", () => {
+    expect(decide([shares("XYZ", 200), contract("XYZ", -2)], { sizes: { XYZ: 10 } })).toEqual([
+      2,
+      0,
+      "already_written",
+    ]);
+  });
+
+  test("without an asset class, lots and a computed value are unknown; without a symbol, so are listed options", () => {
+    const account = accountOf({ positions: [shares("XYZ", 300, { assetCategory: undefined, positionValue: 15000 })] });
+    expect([decision(account.positions[0]), account.net_liquidation]).toEqual([
+      [null, null, "asset_class_unknown"],
+      null,
+    ]);
+    const unnamed = shares("XYZ", 100, { symbol: undefined, description: "XYZ INC" });
+    expect(accountOf({ positions: [unnamed] }).positions).toMatchObject([
+      { symbol: "(XYZ INC)", options_listed: null },
+    ]);
+  });
+
   test("a long call frees no lot", () => {
     expect(decide([shares("XYZ", 100), contract("XYZ", -1), contract("XYZ", 1, { strike: 60 })])).toEqual([
       1,

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import Ajv from "ajv/dist/2020.js";
@@ -195,6 +195,29 @@ describe("error codes", () => {
     expect([gaps(flexCalls(w)), w.json().accounts.length]).toEqual([[1, 1, 1, 60], 2]);
   });
 
+  test("a token that was just refused is not tried for its other queries", async () => {
+    const w = await world({ flex: { logins: [MAIN, { ...SPOUSE, token: TOKEN }] } });
+    w.statement = () => 1015;
+    expect([(await w.run()).exit_code, flexCalls(w).length]).toEqual([77, 1]);
+  });
+
+  test("a rest is never shortened, and follows a 1001 at any poll of a download that fails", async () => {
+    const w = await world({ flex: { max_polls: 2 } });
+    w.intercept = staged("/GetStatement", errorReply(1001), [503, ""], errorReply(1018), errorReply(1018));
+    await w.run();
+    await w.run({ force: true });
+    later(w, 30);
+    expect((await w.run()).error).toMatchObject({ code: "cooling_down", message: expect.stringContaining("1001") });
+  });
+
+  test("a login that is up to date is rebuilt although another fails", async () => {
+    const w = await world({ flex: { logins: [MAIN, SPOUSE] } });
+    w.statement = (token) => (token === TOKEN ? statement({ date: "20270104" }) : 1012);
+    await w.run();
+    w.config.accounts = { U1: { alias: "mine" } };
+    expect([(await w.run()).exit_code, w.json().accounts[0].alias]).toEqual([3, "mine"]);
+  });
+
   test("with several failures, the exit code is that of the most urgent", async () => {
     const w = await world({ flex: { logins: [MAIN, SPOUSE] } });
     w.statement = (token) => (token === TOKEN ? 1009 : 1012);
@@ -242,6 +265,20 @@ describe("network faults", () => {
     expect(gaps(w.steps("GetStatement"))).toEqual([2, 4, 8]);
     expect((await w.run()).exit_code).toBe(0);
     expect(w.steps("SendRequest")).toHaveLength(1);
+  });
+
+  test("an empty or cut-off poll is polled again with the same reference code", async () => {
+    const w = await world();
+    w.intercept = staged("/GetStatement", [200, ""], w.statement().slice(0, 900));
+    expect([(await w.run()).exit_code, w.steps("SendRequest").length]).toEqual([0, 1]);
+  });
+
+  test("a run that lost its lock while it slept asks and writes nothing more", async () => {
+    const w = await world({ notReady: 3 });
+    const claims = join(w.data, "state/lock");
+    w.intercept = ({ url }) => void (url.pathname === "/GetStatement" && rmSync(join(claims, readdirSync(claims)[0])));
+    expect((await w.run()).error.code).toBe("locked");
+    expect([w.steps("GetStatement").length, w.json("status.json").outcome]).toEqual([1, "running"]);
   });
 
   test("report 7: an HTML 404 ends the run", async () => {

@@ -92,14 +92,12 @@ test.each([
   w.statement = () => statementXml(accounts, "2027-01-04");
   w.intercept = always("/secdef", secdef);
   const decisions = () =>
-    w
-      .json()
-      .accounts.map(({ positions }) =>
-        positions.map(({ description, tax_lots, listing_exchange, broker_has_options, option, ...same }) => ({
-          ...same,
-          option: { ...option, underlying_conid: null },
-        })),
-      );
+    w.json().accounts.map(({ positions }) =>
+      positions.map(({ description, tax_lots, listing_exchange, broker_has_options, option, ...same }) => ({
+        ...same,
+        option: { ...option, underlying_conid: null },
+      })),
+    );
   await w.run();
   const fromFlex = decisions();
   await w.run(LIVE);
@@ -127,6 +125,31 @@ describe("rows", () => {
     w.intercept = ({ url }) => void url.searchParams.delete("sort", "name");
     await w.run(LIVE);
     expect(w.json().accounts[0].positions).toHaveLength(130);
+  });
+
+  test.each([
+    [100, 0],
+    [250, 65],
+  ])("pages of %i rows that repeat in every order exit %i, by the ledger", async (count, exitCode) => {
+    const w = await live({ accounts: holding(many(count)) });
+    w.intercept = ({ url }) => void url.searchParams.delete("sort");
+    expect((await w.run(LIVE)).exit_code).toBe(exitCode);
+  });
+
+  test("pages that overlap are read again, for the row that fell between them", async () => {
+    const w = await live({ accounts: holding(many(102)) });
+    const row = (conid) => ({ conid, position: 100, ticker: `S${conid - 1000}`, assetClass: "STK" });
+    w.intercept = staged("/positions/1", JSON.stringify([row(1099), row(1101)]));
+    await w.run(LIVE);
+    expect(w.json().accounts[0].positions).toHaveLength(102);
+  });
+
+  test("an empty list beside a ledger with only bills is an error, as are another account's rows", async () => {
+    const w = await live({ accounts: [...holding([]), { ...holding([])[0], id: "U2" }] });
+    const bills = always("/U1/ledger", JSON.stringify({ USD: { cashbalance: 1, tbillsmarketvalue: 50000 } }));
+    const strangers = always("/U2/positions/0", JSON.stringify([{ acctId: "U1", conid: 1, position: 1 }]));
+    w.intercept = (call) => bills(call) ?? strangers(call);
+    expect(await w.run(LIVE)).toMatchObject({ outcome: "failed", exit_code: 65 });
   });
 
   test("report 5: only zero is dropped; numbers may be strings, and a ticker has several names", async () => {

@@ -139,6 +139,17 @@ describe("the household", () => {
     expect(codes(w.json())).toEqual([]);
   });
 
+  test("an account that stops in a statement by day, or whose login is removed, is not counted beside its assets", async () => {
+    const w = await world({ flex: { logins: [MAIN, SPOUSE] } });
+    await morningAfter(w, "2027-01-04", ["U1", "U2"], ["U3"]);
+    w.config.flex.logins = [MAIN];
+    w.clock.set("2027-01-06T14:00Z");
+    w.statement = () =>
+      statement({ date: "20270104" }, { id: "U2", date: "20270104" }, { date: "20270105", cash: 2000 });
+    await w.run();
+    expect([w.json().totals.cash, ids(w.json().changes.removed_accounts)]).toEqual([2000, ["U2", "U3"]]);
+  });
+
   test("renaming a login keeps its accounts, and a new query is asked anew", async () => {
     const w = await world();
     await morningAfter(w, "2027-01-04", ["U1"], ["U1"]);

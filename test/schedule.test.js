@@ -142,6 +142,19 @@ describe("run --if-due", () => {
   });
 });
 
+test("status shows a refused token after a later run that asked nobody, and before a logged-out gateway", async () => {
+  const w = await world({ gateway: {} });
+  await w.run();
+  w.statement = () => 1012;
+  w.intercept = always("/tickle", [401, ""]);
+  await w.run({ force: true });
+  const now = () => currentStatus(w.job().config, w.clock.now());
+  expect(now().errors.map(({ code }) => code)).toEqual(["flex_1012", "logged_out"]);
+  delete w.config.gateway;
+  await w.run();
+  expect(now()).toMatchObject({ last_error: { code: "flex_1012" }, next_run: null });
+});
+
 test("a token's expiry is in attention and status from 30 days before", async () => {
   const w = await world({ flex: { logins: [{ ...MAIN, token_expires_on: "2027-02-05" }] } });
   await w.run();

@@ -104,7 +104,7 @@ describe("init", () => {
   test.skipIf(!hasTerminal)("prompts on a terminal, without showing the token", async () => {
     const folder = temporaryFolder();
     const { code, screen } = await onTerminal(folder, "init", {
-      "Query ID: ": "123",
+      "(digits): ": "123",
       "not shown): ": TOKEN,
       "leave blank): ": "",
     });

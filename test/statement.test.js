@@ -104,6 +104,13 @@ describe("positions", () => {
     expect(holdings(row)).toMatchObject([{ quantity: 300, cost_basis: null, unrealized_pnl: null }]);
   });
 
+  test("one lot of unknown cost makes the holding's cost unknown", () => {
+    const lots = [lot("XYZ", 100, "20250102"), lot("XYZ", 100, "20250103", { costBasisPrice: 0 })];
+    expect(holdings(shares("XYZ", 200, { costBasisPrice: 20 }), ...lots)).toMatchObject([
+      { cost_basis: null, unrealized_pnl: null },
+    ]);
+  });
+
   test("an empty section is an empty account", () => {
     const xml = statement({}).replace(/<OpenPositions>\s*<\/OpenPositions>/, "<OpenPositions />");
     expect(snapshotOfXml(xml).accounts).toMatchObject([{ positions: [], net_liquidation: 1000 }]);
@@ -123,6 +130,17 @@ describe("cash and value", () => {
     ];
     for (const cashRows of [[total], parts, [total, ...parts]]) expect(accountOf({ cashRows, rates }).cash).toBe(210);
     expect(snapshotOf({ cashRows: [total, ...parts], rates }).totals.cash_by_currency).toEqual({ EUR: 100, USD: 100 });
+  });
+
+  test("cash without a breakout is not put under the base currency where another is held", () => {
+    const cashRows = [{ currency: "BASE_SUMMARY", endingCash: 210 }];
+    expect(snapshotOf({ cashRows }).totals.cash_by_currency).toEqual({ USD: 210 });
+    const mixed = snapshotOf({ cashRows, positions: [shares("SAP", 1, { currency: "EUR", fxRateToBase: 1.1 })] });
+    expect([mixed.totals.cash, mixed.totals.cash_by_currency, codes(mixed)]).toEqual([
+      210,
+      { USD: null },
+      ["total_unknown"],
+    ]);
   });
 
   test("report 14: the value is the NAV row of the statement's date", () => {
@@ -197,6 +215,7 @@ describe("dates", () => {
   test("slash dates are settled by any other date in the file, or by an option's symbol", () => {
     const asOf = (parts) => read(statement({ date: "03/04/2026", ...parts }))[0].as_of;
     expect(asOf({ extra: '<Trades><Trade tradeDate="02/27/2026" /></Trades>' })).toBe("2026-03-04");
+    expect(asOf({ info: { dateOpened: "03/15/2019" } })).toBe("2026-03-04");
     expect(asOf({ header: { fromDate: "27/02/2026" } })).toBe("2026-04-03");
     expect(asOf({ positions: [{ ...contract("XYZ", 1, { expiry: "20260605" }), expiry: "05/06/2026" }] })).toBe(
       "2026-04-03",
@@ -272,6 +291,13 @@ describe("the archive", () => {
   const redacted = (xml) => Buffer.concat(withoutHolderDetails(Buffer.from(xml))).toString();
 
   test("is the statement as received when it has no holder's details", () => expect(redacted(RICH)).toBe(RICH));
+
+  test("lacks what may be a name even where the Name field is not ticked", () => {
+    const extra = '<Transfers><Transfer accountName="Jane Doe" /></Transfers>';
+    const positions = [shares("XYZ", 1, { acctAlias: "Jane Doe Roth" })];
+    for (const info of [{ acctAlias: "Jane Doe Roth" }, null])
+      expect(redacted(statement({ info, positions, extra }))).not.toContain("Jane");
+  });
 
   test("lacks the holder's details wherever they stand", () => {
     const info = {

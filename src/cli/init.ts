@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 import { PORTAL_STEPS } from "../config/credentials.ts";
 import { refuseToOverwrite, type SetUp, writeSetUp } from "../config/init.ts";
 import { configPath } from "../config/locate.ts";
+import { isDay } from "../model/dates.ts";
 import { EXIT, Failure } from "../model/errors.ts";
 import { type Common, print } from "./context.ts";
 
@@ -22,12 +23,15 @@ async function fromTerminal(flags: InitFlags) {
   });
   const terminal = createInterface({ input: process.stdin, output, terminal: true, historySize: 0 });
   const lines = terminal[Symbol.asyncIterator]();
-  const ask = async (prompt: string, hidden = false): Promise<string> => {
+  // Lines that are pasted together arrive before their prompts, and one of them may be the token.
+  terminal.on("line", () => {
+    echo = false;
+  });
+  const ask = async (prompt: string, isValid: (answer: string) => boolean, hidden = false): Promise<string> => {
+    process.stderr.write(prompt);
     terminal.setPrompt(prompt);
-    terminal.prompt();
     echo = !hidden;
     const { value, done } = await lines.next();
-    echo = true;
     if (hidden || done) process.stderr.write("\n");
     if (done)
       throw new Failure(
@@ -36,14 +40,16 @@ async function fromTerminal(flags: InitFlags) {
         "init was cancelled, and wrote nothing.",
         "Run it again when you have the token.",
       );
-    return value;
+    return isValid(value.trim()) ? value : ask(prompt, isValid, hidden);
   };
   process.stderr.write(`${STEPS.join("\n")}\n\n`);
   try {
     return {
-      queryId: flags.queryId ?? (await ask("Query ID: ")),
-      token: await ask("Token (not shown): ", true),
-      tokenExpiresOn: flags.tokenExpiresOn ?? (await ask("Token expires on (YYYY-MM-DD, or leave blank): ")),
+      queryId: flags.queryId ?? (await ask("Query ID (digits): ", (answer) => /^\d+$/.test(answer))),
+      token: await ask("Token (not shown): ", (answer) => /^\S+$/.test(answer), true),
+      tokenExpiresOn:
+        flags.tokenExpiresOn ??
+        (await ask("Token expires on (YYYY-MM-DD, or leave blank): ", (answer) => answer === "" || isDay(answer))),
     };
   } finally {
     terminal.close();

@@ -14,14 +14,14 @@ function lastRunLine({ last_run: run }: CurrentStatus): string {
 export function status(flags: Common): number {
   const now = Date.now();
   const current = currentStatus(configFor(flags), now);
-  const { next_run: next, last_error: error } = current;
+  const { next_run: next, errors } = current;
   print(flags, current, () => [
     [
       current.as_of === null ? `There is no snapshot in ${current.data_dir}.` : freshnessLine(current),
       lastRunLine(current),
-      ...(error ? [`Last error: ${describeProblem(error)}`] : []),
+      ...errors.map((error) => `Last error${error.name ? ` (${error.name})` : ""}: ${describeProblem(error)}`),
       next === null
-        ? "Next run: none, since no source is configured."
+        ? "Next run: none, until there is a token that IBKR accepts."
         : `Next run: ${Date.parse(next) <= now ? "due now" : next}, if a scheduler is installed.`,
     ],
     [...current.warnings, ...attentionLines(current.attention)],

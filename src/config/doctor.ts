@@ -1,13 +1,13 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { coolingDown, planRun, readState } from "../job/plan.ts";
+import { countGatewayAccounts } from "../job/gateway-check.ts";
+import { planRun, readState } from "../job/plan.ts";
 import type { Job } from "../job/workspace.ts";
 import { newYorkDay } from "../model/dates.ts";
 import { EXIT, fileFailure, mostUrgent, type Problem, toProblem } from "../model/errors.ts";
 import { groupBy } from "../model/lists.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import { EDIT_QUERY } from "../sources/flex/refusals.ts";
-import { openSession } from "../sources/gateway/session.ts";
 import { newestRows, readAccounts, readHistory, readSnapshot } from "../store/history.ts";
 import { FILES } from "../store/paths.ts";
 import { expiryWarnings } from "./credentials.ts";
@@ -52,14 +52,15 @@ function* privacy(path: string, mode: "600" | "700"): Generator<Finding> {
 }
 
 function* logins({ config, clock }: Job): Generator<Finding> {
-  const state = readState(config.dataDir);
-  for (const { login, token, obstacle } of planRun(config, state, clock.now(), {}).logins) {
-    const refused = token && state.requests.tokens[token.hash]?.refused;
-    if (token)
-      yield refused
-        ? failed("token", refused)
-        : fine("token", `Login "${login.name}" has a token and a query id. IBKR was not asked.`);
-    if (obstacle) yield token ? warning("cool-down", obstacle.message, obstacle.fix) : failed("token", obstacle);
+  for (const { login, token, standing } of planRun(config, readState(config.dataDir), clock.now(), {}).logins) {
+    if (token) yield fine("token", `Login "${login.name}" has a token and a query id. IBKR was not asked.`);
+    if (standing) {
+      const check = standing.code === "cooling_down" ? "cool-down" : token ? "last attempt" : "token";
+      const message = token ? `Login "${login.name}": ${standing.message}` : standing.message;
+      yield standing.exit_code === EXIT.later
+        ? warning(check, message, standing.fix)
+        : failed(check, { ...standing, message });
+    }
     if (login.token_file) yield* privacy(login.token_file, "600");
     if (!login.token_expires_on && !config.demo) {
       yield warning(
@@ -88,18 +89,14 @@ function* dataFolder({ config: { dataDir } }: Job): Generator<Finding> {
   if (nearest === dataDir) yield* privacy(dataDir, "700");
 }
 
-async function* gateway({ config, clock, log }: Job): AsyncGenerator<Finding> {
+async function* gateway(job: Job): AsyncGenerator<Finding> {
+  const { config } = job;
   if (!config.gateway) return;
-  const usage = readState(config.dataDir).requests.gateway;
   try {
-    const resting = coolingDown(usage.rest, clock.now());
-    // One try: somebody is waiting for the answer.
-    const session = resting
-      ? undefined
-      : await openSession({ url: config.gateway.url, usage, remember() {}, clock, log, once: true });
-    yield resting
-      ? warning("cool-down", resting.message, resting.fix)
-      : fine("gateway", `The gateway is logged in and lists ${session?.accounts.length} accounts.`);
+    yield fine(
+      "gateway",
+      `The gateway is logged in and lists ${await countGatewayAccounts(job, config.gateway.url)} accounts.`,
+    );
   } catch (error) {
     // As a fallback it is expected to be logged out most of the time.
     const problem = toProblem(error);
@@ -168,7 +165,7 @@ function* statement({ config }: Job): Generator<Finding> {
   }
 }
 
-/** Spends no Flex request and writes nothing. A check that fails does not stop the others. */
+/** Spends no Flex request. A check that fails does not stop the others. */
 export async function examine(job: Job): Promise<Finding[]> {
   const findings = [
     fine(

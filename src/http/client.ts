@@ -26,8 +26,6 @@ export interface Reply {
 }
 
 const HEADERS = { "user-agent": `${project.name}/${project.version}`, accept: "*/*", "accept-encoding": "gzip" };
-/** Above the ten seconds after which the gateway gives up by itself. */
-const LONGEST_SILENCE = 30 * SECOND;
 const BAD_CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION/;
 
 function target({ service, base, method = "GET", path, query = {} }: Request): URL {
@@ -43,10 +41,17 @@ function target({ service, base, method = "GET", path, query = {} }: Request): U
   return url;
 }
 
-async function dispatcherFor(service: Service, url: URL, signal: AbortSignal, onSend: () => void): Promise<Dispatcher> {
+async function dispatcherFor(
+  { service, seconds }: Request,
+  url: URL,
+  signal: AbortSignal,
+  onSend: () => void,
+): Promise<Dispatcher> {
   // Loaded late because it takes longer than all the rest of start-up.
   const { Agent, EnvHttpProxyAgent } = (await import("undici")).default;
-  const options = { headersTimeout: LONGEST_SILENCE, bodyTimeout: LONGEST_SILENCE };
+  // A long deadline is for a large reply, not for silence. The gateway gives up by itself after ten seconds.
+  const silence = Math.max(30, seconds / 4) * SECOND;
+  const options = { headersTimeout: silence, bodyTimeout: silence };
   // The gateway ships with a self-signed certificate that expired in 2019, and its key is public.
   const connect = { rejectUnauthorized: !(service === "gateway" && isLoopback(url)), signal };
   const agent = new (isLoopback(url) ? Agent : EnvHttpProxyAgent)({ ...options, connect });
@@ -87,6 +92,9 @@ function networkFailure(error: unknown, host: string, connected: boolean): Failu
       "Any host but a gateway on this machine needs a valid certificate. For a private CA, set NODE_EXTRA_CA_CERTS.";
     return new Failure(EXIT.later, "bad_certificate", `${host} has no valid TLS certificate (${code}).`, fix);
   }
+  if (/^UND_ERR_(HEADERS|BODY)_TIMEOUT$/.test(code)) {
+    return new Transient("timeout", `${host} fell silent.`, "Try again later.", !connected);
+  }
   if (!connected) {
     const fix = "Check the network, the address and any proxy variables, then try again.";
     return new Transient("unreachable", `Cannot connect to ${host} (${code}).`, fix, true);
@@ -108,7 +116,7 @@ export async function send(clock: Clock, request: Request): Promise<Reply> {
   let cancelDeadline = () => {};
   clock.stop.addEventListener("abort", stop);
   try {
-    dispatcher = await dispatcherFor(request.service, url, abort.signal, () => {
+    dispatcher = await dispatcherFor(request, url, abort.signal, () => {
       connected = true;
     });
     if (clock.stop.aborted) throw interrupted();

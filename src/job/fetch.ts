@@ -1,17 +1,18 @@
+import { Transient } from "../http/errors.ts";
 import { DAY } from "../model/clock.ts";
 import { expectedDate, newYorkDay } from "../model/dates.ts";
 import { describeProblem, EXIT, mostUrgent, type Problem, toProblem } from "../model/errors.ts";
-import { distinct, groupBy } from "../model/lists.ts";
+import { groupBy } from "../model/lists.ts";
 import type { Log } from "../model/log.ts";
 import type { Observation } from "../model/observation.ts";
 import { notice } from "../portfolio/attention.ts";
-import { type Deliveries, deliveryOf, nextDelivery } from "../portfolio/household.ts";
+import { accountsStillDelivered, type Deliveries, deliveryOf, nextDelivery } from "../portfolio/household.ts";
 import { downloadStatement } from "../sources/flex/client.ts";
 import { fetchLiveData } from "../sources/gateway/client.ts";
 import { downloadDirectory } from "../sources/option-directory/client.ts";
 import { archive, compress } from "../store/archive.ts";
 import { FILES } from "../store/paths.ts";
-import { directoryToStore, type Requests, tokenUsageSchema } from "../store/state.ts";
+import { directoryToStore, type Requests, readDeliveries, readRequests, tokenUsageSchema } from "../store/state.ts";
 import { writeJson } from "../store/write.ts";
 import { coolingDown, GATEWAY, type LoginPlan, type RunOptions } from "./plan.ts";
 import { newestDate, observed, takeStatement } from "./statement.ts";
@@ -26,6 +27,24 @@ export interface Fetching extends Workspace {
   remember(): void;
   /** What may be forgotten or claimed only once the observations are stored. */
   onceStored: (() => void)[];
+}
+
+export function resume(workspace: Workspace): Fetching {
+  const { folder, onDamage, lock } = workspace;
+  const requests = readRequests(folder, onDamage);
+  // This comes before every request, so a run that lost its lock while the machine slept asks and overwrites nothing.
+  const remember = () => {
+    lock.confirm();
+    writeJson(folder, FILES.requests, requests);
+  };
+  return {
+    ...workspace,
+    requests,
+    remember,
+    deliveries: readDeliveries(folder, onDamage),
+    observations: [],
+    onceStored: [],
+  };
 }
 
 function countAttempt({ requests, clock, remember }: Fetching, key: string) {
@@ -90,7 +109,7 @@ async function fetchLogin(
       name,
       query_id,
       as_of: asOf,
-      accounts: distinct(observations.map(({ account_id }) => account_id)),
+      accounts: accountsStillDelivered(observations),
     };
     deliveries.logins = [
       ...deliveries.logins.filter((other) => other !== previous),
@@ -111,7 +130,8 @@ async function fetchLogin(
   } catch (error) {
     attempts.problem = toProblem(error);
     // Collecting a statement that was refused would only bring the same one, whatever the user has mended since.
-    if (attempts.problem.exit_code === EXIT.unusable && attempts.problem.code !== "html") dropReference();
+    const { exit_code, code } = attempts.problem;
+    if (exit_code === EXIT.unusable && !(error instanceof Transient) && !code.startsWith("http_")) dropReference();
     return reportFailure(run, "flex", name, attempts.problem);
   }
 }
@@ -121,11 +141,15 @@ export async function fetchFlex(run: Fetching, logins: LoginPlan[]): Promise<boo
   const served = await Promise.all(
     [...groupBy(logins, (plan) => plan.token?.hash).values()].map(async (sameToken) => {
       let all = true;
-      const rest = () => run.requests.tokens[sameToken[0].token?.hash ?? ""]?.rest;
-      const planned = rest();
+      const usage = () => run.requests.tokens[sameToken[0].token?.hash ?? ""];
+      const planned = { ...usage() };
       for (const plan of sameToken) {
-        // An earlier login may have earned the token a rest since the plan was made.
-        const obstacle = plan.obstacle ?? (rest() === planned ? null : coolingDown(rest(), run.clock.now()));
+        // An earlier login may have had the token refused, or earned it a rest, since the plan was made.
+        const { refused, rest } = usage() ?? {};
+        const news =
+          (refused !== planned.refused && refused) ||
+          (rest === planned.rest ? null : coolingDown(rest, run.clock.now()));
+        const obstacle = plan.obstacle ?? news;
         all = (await fetchLogin(run, { ...plan, obstacle })) && all;
       }
       return all;

@@ -33,6 +33,8 @@ export interface LoginPlan {
   token: { secret: Secret; hash: string } | null;
   /** Why IBKR is not to be asked now. */
   obstacle: Problem | null;
+  /** What stands between it and its next statement, as far as earlier runs know. */
+  standing: Problem | null;
   attemptsKey: string;
   /** When a scheduled run may next try; null while the token stands refused. */
   nextAttempt: number | null;
@@ -41,7 +43,7 @@ export interface LoginPlan {
 export interface Plan {
   order: SourceName[];
   logins: LoginPlan[];
-  /** When the rule of `--if-due` next lets a run start. It is now if one is due. */
+  /** When the rule of `--if-due` next lets a run start. It is now if one is due, and infinite if all tokens are refused. */
   nextRun: number;
 }
 
@@ -93,12 +95,13 @@ function planLogin(login: Login, config: Config, state: State, now: number, opti
   const attempts = state.requests.attempts[attemptsKey];
   const next = upToDate || usage?.refused ? null : nextAttempt(config, attempts?.times ?? [], usage?.rest, now);
   obstacle ??= coolingDown(usage?.rest, now, options);
+  const standing = obstacle ?? usage?.refused ?? (upToDate ? null : (attempts?.problem ?? null));
   if (options.ifDue && next !== now) {
     const message = `Login "${login.name}" has had its attempts for now.`;
     obstacle ??= usage?.refused ??
       attempts?.problem ?? { code: "attempts_used", exit_code: EXIT.later, message, fix: "A later run tries again." };
   }
-  return { login, upToDate, token, obstacle, attemptsKey, nextAttempt: next };
+  return { login, upToDate, token, obstacle, standing, attemptsKey, nextAttempt: next };
 }
 
 function orderOf(config: Config, asked: SourceName[] | undefined): SourceName[] {
@@ -141,11 +144,10 @@ export function planRun(config: Config, state: State, now: number, options: RunO
     if (source === "flex") chances.push(...logins.flatMap((plan) => plan.nextAttempt ?? []));
     else chances.push(nextAttempt(config, attempts[GATEWAY]?.times ?? [], gateway.rest, now));
   }
-  return {
-    order,
-    logins,
-    nextRun: Math.min(...(chances.length > 0 ? chances : [nextScheduled(config.schedule, now)])),
-  };
+  const isRefused = ({ token }: LoginPlan) => token && state.requests.tokens[token.hash]?.refused;
+  const halted = !order.includes("gateway") && logins.every(isRefused);
+  const routine = halted ? Infinity : nextScheduled(config.schedule, now);
+  return { order, logins, nextRun: chances.length > 0 ? Math.min(...chances) : routine };
 }
 
 /** The one rule that every scheduler shares. A set-up that cannot be planned is due, so that the run reports it. */

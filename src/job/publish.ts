@@ -107,7 +107,7 @@ function publishOnce(
   if (current.length === 0) {
     throw configError(
       "The household has no account with data, so latest.json was not written.",
-      "Check accounts.ID.include in the config.",
+      "Check accounts.ID.include in the config. If a file was set aside as damaged, run again.",
     );
   }
   const inMemory =

@@ -1,25 +1,10 @@
 import { FILES } from "../store/paths.ts";
-import { readDeliveries, readRequests } from "../store/state.ts";
 import { writeJson } from "../store/write.ts";
-import { type Fetching, fetchFlex, fetchGateway, refreshDirectory } from "./fetch.ts";
+import { type Fetching, fetchFlex, fetchGateway, refreshDirectory, resume } from "./fetch.ts";
 import { startPings } from "./ping.ts";
 import { type Plan, planRun, type RunOptions } from "./plan.ts";
 import { type Published, publish } from "./publish.ts";
-import { inWorkspace, type Job, type Outcome, type Workspace } from "./workspace.ts";
-
-function resume(workspace: Workspace): Fetching {
-  const { folder, onDamage } = workspace;
-  const requests = readRequests(folder, onDamage);
-  const remember = () => writeJson(folder, FILES.requests, requests);
-  return {
-    ...workspace,
-    requests,
-    remember,
-    deliveries: readDeliveries(folder, onDamage),
-    observations: [],
-    onceStored: [],
-  };
-}
+import { inWorkspace, type Job, type Outcome } from "./workspace.ts";
 
 /** Sources are tried in order until one has served in full. `onAsking` is called before the first request to any. */
 async function fetchAndPublish(
@@ -42,7 +27,7 @@ async function fetchAndPublish(
         ? await fetchGateway(run, gateway.url, options)
         : await fetchFlex(run, plan.logins);
   }
-  const gotSomething = served || run.observations.length > 0;
+  const gotSomething = run.sources.some(({ outcome }) => outcome !== "failed");
   await (directory ?? (gotSomething && refreshDirectory(run)));
   run.remember();
   if (!gotSomething) return null;

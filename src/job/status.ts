@@ -6,17 +6,29 @@ import { headOf } from "../query/select.ts";
 import { viewOf } from "../query/view.ts";
 import { readSnapshot } from "../store/history.ts";
 import { FILES } from "../store/paths.ts";
-import { readStatus } from "../store/state.ts";
-import { planRun, readState } from "./plan.ts";
+import { type RunStatus, readStatus } from "../store/state.ts";
+import { type Plan, planRun, readState } from "./plan.ts";
 
-function nextRun(config: Config, now: number): string | null {
+function planNow(config: Config, now: number): Plan | undefined {
   try {
-    return isoInstant(planRun(config, readState(config.dataDir), now, { ifDue: true }).nextRun);
+    return planRun(config, readState(config.dataDir), now, { ifDue: true });
   } catch (error) {
     // With no source configured, nothing will run.
-    if (error instanceof Failure && error.problem.exit_code === EXIT.config) return null;
+    if (error instanceof Failure && error.problem.exit_code === EXIT.config) return undefined;
     throw error;
   }
+}
+
+/** Each login's own trouble comes first: a gateway that is logged out, as it usually is, must not hide it. */
+function errorsOf(plan: Plan | undefined, lastRun: RunStatus | null) {
+  const standing = (plan?.logins ?? []).flatMap(({ login, standing }) =>
+    standing ? { name: login.name, ...standing } : [],
+  );
+  const ofSources = (lastRun?.sources ?? []).flatMap(({ name, error }) => (error ? { name, ...error } : []));
+  const errors = [...standing, ...ofSources.filter(({ name }) => !standing.some((known) => known.name === name))];
+  const general = lastRun?.error ?? lastRun?.last_run_error;
+  const isNew = general && ![...errors, ...ofSources].some(({ code }) => code === general.code);
+  return isNew ? [...errors, { name: null, ...general }] : errors;
 }
 
 /** How things stand now, as opposed to when the last run ended. */
@@ -27,6 +39,8 @@ export function currentStatus(config: Config, now: number) {
   const warnings = expiryWarnings(config.flex.logins, newYorkDay(now));
   const lastRun =
     readStatus(config.dataDir, ({ message }) => warnings.push(`${message} The next run replaces it.`)) ?? null;
+  const plan = planNow(config, now);
+  const errors = errorsOf(plan, lastRun);
   return {
     exit_code: !freshness ? EXIT.noInput : freshness.stale || !freshness.complete ? EXIT.partial : EXIT.ok,
     data_dir: config.dataDir,
@@ -34,8 +48,9 @@ export function currentStatus(config: Config, now: number) {
     attention: freshness?.attention.filter(({ code }) => code !== "token_expiring") ?? [],
     warnings,
     last_run: lastRun,
-    last_error: lastRun?.error ?? lastRun?.last_run_error ?? null,
-    next_run: nextRun(config, now),
+    last_error: errors[0] ?? null,
+    errors,
+    next_run: plan && Number.isFinite(plan.nextRun) ? isoInstant(plan.nextRun) : null,
   };
 }
 

@@ -97,6 +97,7 @@ export async function inWorkspace(
     const status: RunStatus = { ...started, ...verdict, finished_at: isoInstant(clock.now()) };
     if (command === "run") status.last_run_error = verdict.error;
     try {
+      lock.confirm();
       writeJson(folder, FILES.status, status);
     } catch (error) {
       // On a full disk the first failure is the one to report.

@@ -59,6 +59,10 @@ const LONGEST_TEXT = 120;
 
 export const isPricedInPercent = (assetClass: AssetClass): boolean => assetClass === "bond" || assetClass === "bill";
 
+/** It could be a stock with lots, or a future whose stated value is only its size. */
+export const isUnclassed = (holding: Holding): boolean =>
+  holding.asset_class === "unknown" && holding.broker_asset_class === null;
+
 /** Values are rounded to cents, so a multiplier follows only where one whole number alone fits. */
 function impliedMultiplier({ value, quantity, price, cost, unitCost }: StatedHolding): Amount {
   const solve = (total: Amount, perUnit: Amount): Amount => {
@@ -116,6 +120,7 @@ export function toHolding(stated: StatedHolding): Holding {
     unrealized_pnl: gain,
     fx_rate_to_base: stated.rate !== null && stated.rate > 0 ? stated.rate : null,
     listing_exchange: stated.exchange,
+    broker_asset_class: category?.slice(0, LONGEST_TEXT) ?? null,
     broker_has_options: stated.hasOptions,
     option,
     tax_lots: [],
@@ -142,3 +147,7 @@ export function mergeHoldings(parts: [Holding, ...Holding[]]): Holding {
 export const symbolKey = (holding: Pick<Holding, "symbol" | "currency">): string =>
   `${holding.symbol}\n${holding.currency}`;
 export const instrumentKey = (holding: Holding): string => holding.conid ?? symbolKey(holding);
+
+/** Stands in for a symbol that is not ticked, in brackets so that it is never taken for a ticker. */
+export const standInSymbol = (name: string): string => `(${name})`;
+export const isUnnamed = (holding: Holding): boolean => holding.symbol.startsWith("(");

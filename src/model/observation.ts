@@ -58,6 +58,7 @@ export interface Holding {
   unrealized_pnl: Amount;
   fx_rate_to_base: Amount;
   listing_exchange: string | null;
+  broker_asset_class: string | null;
   broker_has_options: boolean | null;
   option: OptionTerms | null;
   tax_lots: Lot[];

@@ -31,6 +31,6 @@ export const tickerOfRoot = (root: string): string => root.replace(/^\d|\d$/g, "
 /** OCC's list, cut down to what decisions need. Tickers are plain. */
 export interface OptionDirectory {
   fetched_on: Day;
-  /** The underlying of each option root. A standard series has its underlying's ticker as root. */
-  underlyings: Map<string, string>;
+  /** What each option root delivers: its own ticker for a standard series, perhaps several stocks after a spin-off. */
+  underlyings: Map<string, string[]>;
 }

@@ -1,5 +1,5 @@
 import type { Day } from "../model/dates.ts";
-import { isPricedInPercent } from "../model/holding.ts";
+import { isPricedInPercent, isUnclassed } from "../model/holding.ts";
 import { compareText, groupBy } from "../model/lists.ts";
 import { type Amount, cents, convert, sum } from "../model/money.ts";
 import type { Holding, Observation, TaxType } from "../model/observation.ts";
@@ -76,6 +76,7 @@ function toPosition(
     price_in_percent: isPricedInPercent(holding.asset_class),
     fx_rate_to_base: holding.fx_rate_to_base,
     listing_exchange: holding.listing_exchange,
+    broker_asset_class: holding.broker_asset_class,
     broker_has_options: holding.broker_has_options,
   };
 }
@@ -120,7 +121,9 @@ export function buildAccount(observation: Observation, context: AccountContext):
     convert(cash, rateOf(currency)),
   ]);
   const cash = cents(broker.cash) ?? (broker.balances.length > 0 ? sum(cashInBase.map(([, value]) => value)) : null);
-  const held = sum([sum(positions.map((position) => position.market_value_base)), cash]);
+  const held = positions.some(isUnclassed)
+    ? null
+    : sum([sum(positions.map((position) => position.market_value_base)), cash]);
   const values = (key: "asset_class" | "currency") =>
     positions.map((position): [string, Amount] => [position[key] ?? "unknown", position.market_value_base]);
   const gains = positions.filter((position) => position.asset_class !== "future" && position.asset_class !== "forex");

@@ -1,4 +1,5 @@
 import { compareText } from "../model/lists.ts";
+import { cashIsHidden } from "./balances.ts";
 import { ATTENTION, type AttentionCode } from "./codes.ts";
 import { listingOf } from "./listing.ts";
 import type { Converter } from "./rates.ts";
@@ -86,7 +87,10 @@ function unknownTotal(account: Account, currency: string, rateOf: Converter): st
     return `It lacks a value or an exchange rate for ${gaps.slice(0, 5).join(", ")}. Set Include Currency Rates to Yes, and run doctor.`;
   if (rateOf(account) === null)
     return `No rate from ${account.base_currency} to ${currency}. Set Include Currency Rates to Yes.`;
-  return undefined;
+  if (account.net_liquidation === null) return "Its value is not stated. Tick Net Asset Value (NAV) in Base.";
+  return cashIsHidden(account)
+    ? "Its cash is not broken out by currency. Tick Currency Breakout in Cash Report."
+    : undefined;
 }
 
 function* accountFindings(account: Account, currency: string, rateOf: Converter): Generator<[AttentionCode, string]> {
@@ -108,11 +112,11 @@ function* accountFindings(account: Account, currency: string, rateOf: Converter)
   if (reconciliation.status === "mismatch") {
     yield [
       "reconciliation_mismatch",
-      `IBKR's total differs from positions, cash and accruals by ${reconciliation.difference} ${account.base_currency ?? ""}. A position may be missing or misvalued.`,
+      `IBKR's total differs from positions, cash and accruals by ${reconciliation.difference} ${account.base_currency ?? ""}. A position may be missing or misvalued, or the accrual fields of NAV unticked.`,
     ];
   }
   const gap = unknownTotal(account, currency, rateOf);
-  if (gap) yield ["total_unknown", `Totals that include this account are null. ${gap}`];
+  if (gap) yield ["total_unknown", `Some totals that include this account are null. ${gap}`];
   const unclassed = account.positions.filter((position) => position.asset_class === "unknown").length;
   if (unclassed > 0)
     yield [

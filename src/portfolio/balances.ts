@@ -1,11 +1,20 @@
 import { compareText, groupBy } from "../model/lists.ts";
 import { type Amount, cents, minus, sum, times } from "../model/money.ts";
 import type { Holding, Observation } from "../model/observation.ts";
-import type { Balance } from "./schema/account.ts";
+import type { Account, Balance } from "./schema/account.ts";
 
 /** The multiplier, not the deliverable, sets what an assigned put costs, for an adjusted contract too. */
 const obligation = ({ option, multiplier, quantity }: Holding): Amount =>
   option?.right === "put" ? times(times(option.strike, multiplier), -quantity) : null;
+
+/** Without a currency breakout, all cash is taken to be in the base currency only if nothing else is in another. */
+export function cashIsHidden({ cash, balances, positions, base_currency }: Account): boolean {
+  if (cash === 0) return false;
+  const converted = balances.some((balance) => balance.all_currencies);
+  return converted
+    ? positions.some(({ currency }) => currency !== base_currency)
+    : balances.every((balance) => balance.cash === null);
+}
 
 export function balancesOf({ broker, positions }: Observation, base: string | null): Balance[] {
   const mayBePut = (holding: Holding) =>

@@ -1,5 +1,6 @@
 /** The first that applies is the position's `covered_call_reason`. */
 export const REASONS = {
+  asset_class_unknown: "The query does not have Asset Class ticked, so this may or may not be a stock.",
   not_stock: "Only stocks and ETFs can back a covered call.",
   short_position: "The stock is sold short.",
   contract_size_unknown: "A foreign listing whose contract size is not known. Set it in `shares_per_contract`.",

@@ -16,6 +16,8 @@ export interface Contract {
   terms: OptionTerms;
   /** The underlying among the holdings searched. */
   underlying: Holding | undefined;
+  /** Other stocks that an adjusted contract also delivers, in numbers that we do not know. */
+  alsoDelivers: Holding[];
   adjusted: boolean;
   mini: boolean;
   /** Null when unknown. After an adjustment this is not the multiplier. */
@@ -30,28 +32,31 @@ export function contractFinder(holdings: Holding[], { directory, sharesPerContra
     (stock) => plainTicker(stock.symbol),
   );
 
-  function byName(option: Holding, { root, underlying }: OptionTerms): Holding | undefined {
-    const names = [root && directory?.underlyings.get(root), underlying, root && tickerOfRoot(root)];
+  function byName(option: Holding, root: string | null, names: (string | null)[]): Holding[] {
     // Tickers are reused across markets: London's BA is not Boeing.
     const sameMarket = (stock: Holding) =>
       (option.currency ?? stock.currency) === (stock.currency ?? option.currency) &&
       (root === null || listingOf(stock) !== "foreign" || option.currency !== "USD");
-    return names.flatMap((name) => (name ? (stocks.get(plainTicker(name)) ?? []) : [])).find(sameMarket);
+    return names.flatMap((name) => (name ? (stocks.get(plainTicker(name)) ?? []) : [])).filter(sameMarket);
   }
 
   return (holding: Holding, terms: OptionTerms): Contract => {
-    const { root } = terms;
-    // An adjusted option can get a new underlying id of its own, so the id alone would lose it.
+    // An adjusted option can get an underlying of its own, with a new id and the root for a name.
+    const named = holding.currency === "USD" && /^[A-Z]+\d$/.test(terms.underlying ?? "") ? terms.underlying : null;
+    const root = terms.root === null ? named : plainTicker(terms.root);
+    const listed = (root && directory?.underlyings.get(root)) || [];
     const byId = terms.underlying_conid === null ? undefined : byConid.get(terms.underlying_conid);
-    const underlying = byId ?? (holding.asset_class === "future_option" ? undefined : byName(holding, terms));
+    const names =
+      holding.asset_class === "future_option" ? [] : [terms.underlying, root && tickerOfRoot(root), ...listed];
+    const underlying = byId ?? byName(holding, root, names)[0];
     const ticker = underlying && plainTicker(underlying.symbol);
     const mini = root?.endsWith("7") === true && holding.multiplier === 10;
-    const plainRoot = root && plainTicker(root);
-    const renamed = !byId && plainRoot !== null && (directory?.underlyings.get(plainRoot) ?? plainRoot) === ticker;
-    const adjusted = plainRoot !== null && plainRoot !== ticker && !mini && (/\d$/.test(plainRoot) || renamed);
-    const configured = (key: string | null | undefined) => (key ? sharesPerContract.get(key) : undefined);
-    const deliverable = configured(plainRoot) ?? (adjusted ? null : (holding.multiplier ?? configured(ticker) ?? null));
-    return { holding, terms, underlying, adjusted, mini, deliverable };
+    const renamed = !byId && ticker !== undefined && listed.includes(ticker);
+    const adjusted = root !== null && root !== ticker && !mini && (/\d$/.test(root) || renamed);
+    const configured = (key: string | null | undefined) => (key ? (sharesPerContract.get(key) ?? null) : null);
+    const deliverable = adjusted ? configured(root) : (holding.multiplier ?? configured(root) ?? configured(ticker));
+    const alsoDelivers = adjusted ? byName(holding, root, listed).filter((stock) => stock !== underlying) : [];
+    return { holding, terms, underlying, alsoDelivers, adjusted, mini, deliverable };
   };
 }
 

@@ -77,6 +77,7 @@ export function coverageOf(contracts: Contract[]): Coverage {
   const anyNameless = shorts.some(onAnything);
   const committed = new Map<Holding | undefined, number | Obscured>();
   const calls: Coverage["calls"] = new Map();
+  const alsoOwed = new Set<Holding | undefined>(shorts.flatMap((call) => call.alsoDelivers));
 
   for (const [stock, written] of groupBy(shorts, (call) => call.underlying)) {
     const unknown = written.filter((call) => !isIdentified(call));
@@ -84,7 +85,7 @@ export function coverageOf(contracts: Contract[]): Coverage {
     const shares = sum(written.map((call) => times(size(call), call.deliverable)));
     committed.set(stock, unknown.length > 0 || shares === null ? obscured : shares);
     const held = stock?.asset_class === "stock" ? Math.max(stock.quantity, 0) : 0;
-    allocate(written, held, unknown.length > 0 || anyNameless, naked, calls);
+    allocate(written, held, unknown.length > 0 || anyNameless || alsoOwed.has(stock), naked, calls);
     for (const call of written) {
       if (onAnything(call) || stock?.asset_class === "unknown")
         calls.set(call.holding, { covered: null, uncovered: null });
@@ -93,7 +94,7 @@ export function coverageOf(contracts: Contract[]): Coverage {
   return {
     calls,
     committed(stock) {
-      const shares = committed.get(stock) ?? 0;
+      const shares = alsoOwed.has(stock) ? "adjusted_contract" : (committed.get(stock) ?? 0);
       return anyNameless && typeof shares === "number" ? "unidentified_option" : shares;
     },
   };

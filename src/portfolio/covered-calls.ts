@@ -1,4 +1,5 @@
 import type { Day } from "../model/dates.ts";
+import { isUnclassed } from "../model/holding.ts";
 import { compareText } from "../model/lists.ts";
 import { type Amount, divide, minus, times, wholeTimes } from "../model/money.ts";
 import type { Holding } from "../model/observation.ts";
@@ -29,6 +30,8 @@ const NOT_STOCK: LotDecision = {
 };
 
 export function decideLots(holding: Holding, coverage: Coverage, market: Market, carriedOver: boolean): LotDecision {
+  if (isUnclassed(holding) && holding.quantity > 0)
+    return { ...NOT_STOCK, lots: null, available: null, reason: "asset_class_unknown" };
   if (holding.asset_class !== "stock") return NOT_STOCK;
   const { quantity } = holding;
   const listing = listingOf(holding);

@@ -1,5 +1,6 @@
 import { type Day, daysBetween } from "../model/dates.ts";
-import { distinct } from "../model/lists.ts";
+import { compareText, distinct } from "../model/lists.ts";
+import type { Reading } from "../model/observation.ts";
 import type { AccountSettings } from "./account.ts";
 import { notice } from "./attention.ts";
 import type { Attention } from "./schema/snapshot.ts";
@@ -38,6 +39,17 @@ export function deliveryOf(login: LoginKey, configured: LoginKey[], { logins }: 
     logins.find(({ name }) => name === login.name) ??
     logins.find((delivery) => delivery.query_id === login.query_id && orphaned(delivery))
   );
+}
+
+/** In a statement by day, an account that stops while another goes on is no longer delivered. One that merely lags still is. */
+export function accountsStillDelivered(readings: Pick<Reading, "account_id" | "as_of">[]): string[] {
+  const lastDays = new Map(
+    readings.toSorted((a, b) => compareText(a.as_of, b.as_of)).map(({ account_id, as_of }) => [account_id, as_of]),
+  );
+  const outlived = new Set(
+    readings.filter(({ account_id, as_of }) => as_of !== lastDays.get(account_id)).map(({ as_of }) => as_of),
+  );
+  return [...lastDays].filter(([, lastDay]) => !outlived.has(lastDay)).map(([id]) => id);
 }
 
 export function nextDelivery(
@@ -79,6 +91,9 @@ export function householdOf(input: {
       id,
     ),
   );
+  const ofRemovedLogins = deliveries.logins
+    .filter((delivery) => !delivered.includes(delivery))
+    .flatMap(({ accounts }) => accounts.filter((id) => !wanted.has(id) && include(id) === undefined));
   const silent = delivered.length > 0 ? configured.filter((login) => !deliveryOf(login, configured, deliveries)) : [];
   const unobserved = [
     ...silent.map(({ name }) =>
@@ -101,7 +116,7 @@ export function householdOf(input: {
     );
   return {
     members: new Set([...wanted].filter((id) => observed.has(id))),
-    former: distinct(dropped.map(({ account_id }) => account_id)).sort(),
+    former: distinct([...dropped.map(({ account_id }) => account_id), ...ofRemovedLogins]).sort(),
     whole: unobserved.length === 0,
     attention: [...missing, ...unobserved, ...mistyped],
   };

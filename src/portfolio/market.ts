@@ -1,5 +1,5 @@
 import type { Day } from "../model/dates.ts";
-import { instrumentKey } from "../model/holding.ts";
+import { instrumentKey, isUnnamed } from "../model/holding.ts";
 import { groupBy, unanimous } from "../model/lists.ts";
 import type { Amount } from "../model/money.ts";
 import type { Holding, Observation } from "../model/observation.ts";
@@ -34,21 +34,22 @@ export function marketOf(observations: Observation[], rules: ContractRules, refe
   }
   const proofs = groupBy(standard, ({ underlying }) => underlying && instrumentKey(underlying));
   const { directory } = rules;
-  const withAnySeries = new Set(directory?.underlyings.values());
+  const withAnySeries = new Set([...(directory?.underlyings.values() ?? [])].flat());
 
   return {
     contractOf: (option) => joined.get(option),
-    sharesPerContract: (stock, listing) =>
-      (rules.sharesPerContract.size > 0 ? rules.sharesPerContract.get(plainTicker(stock.symbol)) : undefined) ??
-      (listing === "foreign"
-        ? unanimous(proofs.get(instrumentKey(stock))?.map(({ deliverable }) => deliverable) ?? [])
-        : 100),
+    sharesPerContract(stock, listing) {
+      // The config's keys have no market, and London's BP must not change the size of New York's.
+      if (listing !== "foreign") return 100;
+      const held = proofs.get(instrumentKey(stock))?.map(({ deliverable }) => deliverable) ?? [];
+      return rules.sharesPerContract.get(plainTicker(stock.symbol)) ?? unanimous(held);
+    },
     optionsListed(stock, listing) {
       if (listing === "otc") return false;
       if (proofs.has(instrumentKey(stock))) return true;
-      if (listing !== "us" || !directory) return stock.broker_has_options;
+      if (listing !== "us" || !directory || isUnnamed(stock)) return stock.broker_has_options;
       const ticker = plainTicker(stock.symbol);
-      if (withAnySeries.has(ticker)) return directory.underlyings.get(ticker) === ticker;
+      if (withAnySeries.has(ticker)) return directory.underlyings.get(ticker)?.includes(ticker) ?? false;
       // The gateway's word is newer than the cached list.
       return stock.broker_has_options ?? false;
     },

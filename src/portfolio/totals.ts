@@ -2,6 +2,7 @@ import { instrumentKey } from "../model/holding.ts";
 import { compareText, groupBy } from "../model/lists.ts";
 import { type Amount, convert, share, sum } from "../model/money.ts";
 import { sumBy } from "./account.ts";
+import { cashIsHidden } from "./balances.ts";
 import type { Converter } from "./rates.ts";
 import type { Account } from "./schema/account.ts";
 import type { HouseholdHolding, Totals } from "./schema/snapshot.ts";
@@ -24,11 +25,9 @@ export function totalsOf(accounts: Account[], currency: string, rateOf: Converte
       ]),
     );
   // An account whose cash is not known by currency could hold some in any of them.
-  const cashIsHidden = accounts.some(
-    (account) => account.cash !== 0 && account.balances.every(({ cash }) => cash === null),
-  );
+  const anyHidden = accounts.some(cashIsHidden);
   const slices = (field: "value_by_currency" | "value_by_asset_class") => {
-    const hidden = cashIsHidden && field === "value_by_currency";
+    const hidden = anyHidden && field === "value_by_currency";
     const parts = accounts.flatMap((account) =>
       Object.entries(account[field]).map(([key, value]): [string, Amount] => [
         key,
@@ -48,7 +47,7 @@ export function totalsOf(accounts: Account[], currency: string, rateOf: Converte
     currency,
     net_liquidation: whole,
     cash: total(accounts, "cash", rateOf),
-    cash_by_currency: sumBy(cashRows.map((row) => [row.currency, cashIsHidden ? null : row.cash])),
+    cash_by_currency: sumBy(cashRows.map((row) => [row.currency, anyHidden ? null : row.cash])),
     covered_call_lots_available: count("covered_call_lots_available"),
     holdings_with_unknown_lots: count("holdings_with_unknown_lots"),
     carried_over_accounts: accounts.filter((account) => account.carried_over).map((account) => account.account_id),

@@ -104,7 +104,7 @@ export function readAccounts(folder: string, rows: Iterable<HistoryRow>): Accoun
 
 /**
  * What `accounts` are compared with: each one's observation before its own, or up to `from`.
- * A former account is added if it was still there on the date compared with.
+ * A former account is added if it was still there on a date compared with.
  */
 export function earlierRows(rows: HistoryRow[], accounts: Account[], former: string[], from?: Day): HistoryRow[] {
   const dates = new Map(accounts.map((account) => [account.account_id, account.as_of]));
@@ -113,11 +113,7 @@ export function earlierRows(rows: HistoryRow[], accounts: Account[], former: str
     return own !== undefined && (from === undefined ? as_of < own : as_of <= from && as_of <= own);
   };
   const earlier = [...newestRows(rows, isEarlier).values()];
-  const compared =
-    earlier
-      .map((row) => row.as_of)
-      .sort()
-      .at(-1) ?? "";
+  const compared = earlier.map((row) => row.as_of).sort()[0] ?? "";
   const until = from ?? [...dates.values()].sort().at(-1) ?? "";
   const hasLeft = (row: HistoryRow) =>
     former.includes(row.account_id) && !dates.has(row.account_id) && row.as_of >= compared && row.as_of <= until;

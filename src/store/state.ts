@@ -47,7 +47,7 @@ const deliveriesSchema = z.object({
 const directorySchema = z.object({
   schema_version: version,
   fetched_on: day,
-  roots: z.array(z.string().regex(/^\w+ \w+$/)).min(1000),
+  roots: z.array(z.string().regex(/^\w+( \w+)+$/)).min(1000),
 });
 
 const statusSchema = z.object({
@@ -92,12 +92,12 @@ export function readDirectory(folder: string, onDamage?: OnDamage): OptionDirect
   if (!cached) return null;
   return {
     fetched_on: cached.fetched_on,
-    underlyings: new Map(cached.roots.map((pair) => pair.split(" ") as [string, string])),
+    underlyings: new Map(cached.roots.map((entry) => entry.split(" ")).map(([root = "", ...stocks]) => [root, stocks])),
   };
 }
 
 export const directoryToStore = ({ fetched_on, underlyings }: OptionDirectory): z.output<typeof directorySchema> => ({
   schema_version: FORMAT_VERSION,
   fetched_on,
-  roots: [...underlyings].map((pair) => pair.join(" ")),
+  roots: [...underlyings].map((entry) => entry.flat().join(" ")),
 });

@@ -3,7 +3,9 @@ import { read, statement } from "./xml.js";
 
 export const directoryOf = (...tickers) => ({
   fetched_on: "2027-01-01",
-  underlyings: new Map(tickers.map((ticker) => (Array.isArray(ticker) ? ticker : [ticker, ticker]))),
+  underlyings: new Map(
+    tickers.map((ticker) => (Array.isArray(ticker) ? [ticker[0], ticker.slice(1)] : [ticker, [ticker]])),
+  ),
 });
 
 export function snapshotOfXml(

@@ -61,6 +61,7 @@ export const positionSchema = z.object({
   price_in_percent: flag("The price is a percentage of par, as for bonds."),
   fx_rate_to_base: amount("The rate that IBKR gave with this position."),
   listing_exchange: maybeText("IBKR's name of the listing exchange."),
+  broker_asset_class: maybeText("IBKR's own code for the asset class."),
   broker_has_options: maybeFlag("The gateway's own word on whether the stock has options."),
 });
 

@@ -4,7 +4,7 @@ import { type Paced, pacer } from "../../http/pace.ts";
 import { retrying } from "../../http/retry.ts";
 import { type Clock, HOUR, MINUTE, SECOND } from "../../model/clock.ts";
 import { newYorkDay } from "../../model/dates.ts";
-import { EXIT, Failure } from "../../model/errors.ts";
+import { EXIT, Failure, toProblem } from "../../model/errors.ts";
 import type { Log } from "../../model/log.ts";
 import type { Secret } from "../../model/secret.ts";
 import type { TokenUsage } from "../../model/usage.ts";
@@ -64,14 +64,23 @@ async function call(
     const fix = "It may be down for maintenance, so try again later. If this lasts, check flex.base_url and any proxy.";
     throw new Transient("html", `${WHO} sent an HTML page, not a Flex reply.`, fix, false, EXIT.unusable);
   }
-  return { received: body, document: openDocument(body) };
+  try {
+    return { received: body, document: openDocument(body) };
+  } catch (error) {
+    // A connection that closes early looks like a reply that ends there.
+    const { code, message } = toProblem(error);
+    throw code === "empty" || code === "cut_off"
+      ? new Transient(code, message, "Try again later.", false, EXIT.unusable)
+      : error;
+  }
 }
 
-/** Notes what the code means for the token, and gives its failure. */
-function giveUp({ usage, clock }: FlexRequest, code: string, said?: string): Failure {
+/** Notes what the code means for the token, and gives its failure. A download that succeeds clears the note. */
+function noteCode({ usage, clock }: FlexRequest, code: string, said?: string): Failure {
   const { rest, refusesToken } = codeRow(code);
   const failure = codeFailure(code, said);
-  if (rest) usage.rest = { until: clock.now() + rest, problem: failure.problem };
+  if (rest && clock.now() + rest > (usage.rest?.until ?? 0))
+    usage.rest = { until: clock.now() + rest, problem: failure.problem };
   if (refusesToken) usage.refused = failure.problem;
   return failure;
 }
@@ -88,7 +97,7 @@ async function startReport(request: FlexRequest, paced: Paced): Promise<string> 
     (failure) => failure.repeatable,
   );
   const { reference, errorCode, errorMessage } = document.kind === "status" ? readStatus(document.bytes) : {};
-  if (errorCode) throw giveUp(request, errorCode, errorMessage);
+  if (errorCode) throw noteCode(request, errorCode, errorMessage);
   if (!reference || reference.includes(request.token.reveal())) throw unexpected();
   usage.refused = null;
   usage.references[queryId] = { code: reference, at: clock.now() };
@@ -110,8 +119,9 @@ async function collectReport(request: FlexRequest, paced: Paced, reference: stri
     const { errorCode, errorMessage } = readStatus(download.document.bytes);
     if (!errorCode) throw unexpected();
     const { action, meaning } = codeRow(errorCode);
+    const failure = noteCode(request, errorCode, errorMessage);
     if (action !== "poll") delete request.usage.references[request.queryId];
-    if (action !== "poll" || polls >= settings.max_polls) throw giveUp(request, errorCode, errorMessage);
+    if (action !== "poll" || polls >= settings.max_polls) throw failure;
     log.info(`Waiting for IBKR: ${meaning} (poll ${polls} of ${settings.max_polls}).`);
     await clock.sleep(Math.max(settings.poll_interval_seconds * SECOND, errorCode === "1018" ? MINUTE : 0));
   }

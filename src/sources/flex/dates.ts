@@ -32,7 +32,8 @@ function parseDate(value: string, order: () => Order): Day | null {
     : calendarDay(fullYear(year), Number(second), Number(first));
 }
 
-const DATED_ATTRIBUTE = /(?:[dD]ate|Time|Target|when[A-Z][a-z]+|expiry|maturity)\s*=\s*["'](\d\d?)\/(\d\d?)\/\d\d/g;
+const DATED_ATTRIBUTE =
+  /(?:[dD]ate[A-Za-z]{0,20}|Time|Target|when[A-Z][a-z]+|expiry|maturity)\s*=\s*["'](\d\d?)\/(\d\d?)\/\d\d/g;
 const CHUNK_BYTES = 1 << 24;
 
 /** Any date with a part above 12 rules an order out, in a section that we do not read as well. */

@@ -1,5 +1,5 @@
 import { quoted } from "../../model/errors.ts";
-import { mergeHoldings, toHolding } from "../../model/holding.ts";
+import { mergeHoldings, standInSymbol, toHolding } from "../../model/holding.ts";
 import { groupBy } from "../../model/lists.ts";
 import { sum } from "../../model/money.ts";
 import type { Holding } from "../../model/observation.ts";
@@ -11,6 +11,8 @@ import { amount, currencyOf, notANumber, type Row, requireDistinctParts, section
 
 const STOCK_KINDS = new Set(["COMMON", "ETF", "ADR", "REIT", "PREFERENCE", "MLP", "LTD PART"]);
 
+const OPTION_KINDS = new Set(["OPT", "FOP", "FSOPT", "FSFOP"]);
+
 const lacksField = (label: string) =>
   refusal(
     "field_missing",
@@ -19,7 +21,8 @@ const lacksField = (label: string) =>
   );
 
 function readRow(row: Row, readDate: DateReader): Holding {
-  const symbol = text(row.symbol) ?? text(row.description) ?? text(row.conid);
+  const name = text(row.description) ?? text(row.conid);
+  const symbol = text(row.symbol) ?? (name && standInSymbol(name));
   if (symbol === null) throw lacksField("Symbol");
   if (row.position === undefined) throw lacksField("Quantity");
   const number = (attribute: string) => amount(POSITIONS, row, attribute);
@@ -50,7 +53,7 @@ function readRow(row: Row, readDate: DateReader): Holding {
     underlyingConid: text(row.underlyingConid),
     putOrCall: hasTerms,
     strike: number("strike"),
-    expiry: hasTerms || category?.includes("OP") ? readDate(row, "expiry") : null,
+    expiry: (category === null ? hasTerms : OPTION_KINDS.has(category)) ? readDate(row, "expiry") : null,
   });
 }
 
@@ -85,7 +88,9 @@ function readInstrument(rows: Row[], readDate: DateReader): Holding {
     summaries ?? (parts.some((part) => sum([part.quantity, part.quantity]) === whole.quantity) && unstated);
   if (mayRepeat && mayRepeat.length > 1) requireDistinctParts(mayRepeat, `The open position ${quoted(whole.symbol)}`);
   whole.tax_lots = lots.flatMap((lot) => lot.tax_lots);
-  return whole;
+  // The summary counts a lot of unknown cost as free, which would understate the cost and overstate the gain.
+  const costs = new Set(lots.map((lot) => lot.cost_basis === null));
+  return costs.size > 1 ? { ...whole, cost_basis: null, unrealized_pnl: null } : whole;
 }
 
 /** Financial Instrument Information is parsed only when it can add something, since it repeats the positions. */

@@ -6,6 +6,8 @@ const PERSONAL = new RegExp(
   "g",
 );
 const ALIAS = new RegExp(String.raw`\sacctAlias${VALUE}`, "g");
+/** The other side of a transfer, which is usually the holder too. */
+const COUNTERPART = /\saccountName\s*=\s*(?:"[^"]+"|'[^']+')/g;
 /** A withdrawal's description names whoever asked for it, even where the Name field is not ticked. */
 const INITIATOR = /(?<=INITIATED BY )[^"<>=]*(?=["'])/gi;
 /** Rows that describe instruments only. They are nearly all of a large statement, and are passed on untouched. */
@@ -24,7 +26,9 @@ function survey(bytes: Buffer) {
     const bulk = BULK.some((name) => isTag(bytes, at, name));
     const last = runs[runs.length - 1];
     if (bulk !== last?.bulk || at - last.start > LONGEST_RUN) runs.push({ start: at, bulk });
-    if (!bulk && isTag(bytes, at, "AccountInformation")) holders.add(asText(tagAt(bytes, at)));
+    // Without Account Information, the first row of a run is where an alias shows.
+    if (bulk ? runs.at(-1)?.start === at && holders.size === 0 : isTag(bytes, at, "AccountInformation"))
+      holders.add(asText(tagAt(bytes, at)));
   }
   return { runs, holders: [...holders] };
 }
@@ -44,7 +48,10 @@ function detailsOf(holder: string) {
     phrases: fields
       .filter(({ field, value }) => /^name$|^street|Email$/.test(field) && /\S[ @]\S/.test(value))
       .map(({ value }) => value),
-    aliasIsPersonal: name.split(/\s+/).some((word) => word.length > 2 && alias.includes(word)),
+    // With no name to compare it to, any alias of several words might be one.
+    aliasIsPersonal: name
+      ? name.split(/\s+/).some((word) => word.length > 2 && alias.includes(word))
+      : alias.includes(" "),
   };
 }
 
@@ -65,6 +72,7 @@ export function withoutHolderDetails(bytes: Buffer): Buffer[] {
     if (!bulk)
       text = text
         .replace(/<AccountInformation\b[^<]*/g, (tag) => tag.replace(PERSONAL, ""))
+        .replace(COUNTERPART, "")
         .replace(INITIATOR, REMOVED);
     return Buffer.from(mentions && !bulk ? text.replace(mentions, REMOVED) : text, "latin1");
   });

@@ -1,9 +1,9 @@
-import { Transient } from "../../http/errors.ts";
 import { retrying } from "../../http/retry.ts";
 import { liveDate } from "../../model/dates.ts";
-import { EXIT, Failure, type Problem, quoted, toProblem } from "../../model/errors.ts";
+import { Failure, type Problem, quoted, toProblem } from "../../model/errors.ts";
 import { distinct, groupBy } from "../../model/lists.ts";
 import type { Reading } from "../../model/observation.ts";
+import { readAllRows } from "./pages.ts";
 import { type AccountReplies, isThin, readAccount } from "./reader.ts";
 import { type Shape, shaped, unexpectedReply } from "./replies.ts";
 import { type GatewayRequest, openSession, type Session } from "./session.ts";
@@ -16,38 +16,15 @@ export interface LiveData {
   problems: Problem[];
 }
 
-const PAGE_ROWS = 100;
-const MOST_PAGES = 300;
+const CONIDS_A_CALL = 100;
 const CLOSED = new Set(["C", "A", "R"]);
-
-/** Without `sort` the gateway can ignore the page number, and there is no total, so the end is a page with nothing new. */
-async function readPages(session: Session, accountId: string, sort: "name" | "position", holdsSecurities: boolean) {
-  const query = { sort, direction: sort === "name" ? "a" : "d", waitForSecDef: "true" };
-  const rows = new Map<string, unknown>();
-  const refuseEmpty = (reply: unknown) => {
-    if (rows.size > 0 || !holdsSecurities || shaped("positions", reply).length > 0) return;
-    const message = `The gateway lists no positions for ${accountId}, although its ledger shows securities.`;
-    throw new Transient("positions_missing", message, "Try again later.", true, EXIT.unusable);
-  };
-  for (let page = 0; page < MOST_PAGES; page++) {
-    const reply = await session.getForAccount(`/portfolio/${accountId}/positions/${page}`, query, refuseEmpty);
-    const before = rows.size;
-    const parsed = shaped("positions", reply);
-    for (const [index, row] of parsed.entries()) {
-      const key = `${row.conid}\n${row.model}`;
-      if (!rows.has(key)) rows.set(key, (reply as unknown[])[index]);
-    }
-    if (rows.size === before) return { rows: [...rows.values()], stuckOnFullPage: parsed.length >= PAGE_ROWS };
-  }
-  throw unexpectedReply(`The gateway has more than ${MOST_PAGES} pages of positions for ${accountId}.`);
-}
 
 /** Optional: where the look-up fails, the row's description still gives an option's terms. */
 async function lookUpContracts(request: GatewayRequest, session: Session, conids: string[]): Promise<unknown[]> {
   const contracts: unknown[] = [];
   try {
-    for (let from = 0; from < conids.length; from += PAGE_ROWS) {
-      const query = { conids: conids.slice(from, from + PAGE_ROWS).join(",") };
+    for (let from = 0; from < conids.length; from += CONIDS_A_CALL) {
+      const query = { conids: conids.slice(from, from + CONIDS_A_CALL).join(",") };
       let tries = 0;
       const reply = await retrying(
         request,
@@ -74,15 +51,10 @@ async function fetchAccount(
     throw unexpectedReply(`The gateway lists ${quoted(accountId)}, which is not an account id.`);
   const summary = await session.getForAccount(`/portfolio/${accountId}/summary`);
   const ledger = await session.getForAccount(`/portfolio/${accountId}/ledger`);
-  const holdsSecurities = Object.values(shaped("ledger", ledger)).some(
-    (entry) => entry.stockmarketvalue || entry.stockoptionmarketvalue,
-  );
-  let pages = await readPages(session, accountId, "name", holdsSecurities);
-  // A full page that repeats may hide more rows. Sorting by position is the one order that is known to cure it.
-  if (pages.stuckOnFullPage) pages = await readPages(session, accountId, "position", holdsSecurities);
-  const thin = shaped("positions", pages.rows).filter((row) => row.position !== 0 && isThin(row));
+  const positions = await readAllRows(session, accountId, shaped("ledger", ledger));
+  const thin = shaped("positions", positions).filter((row) => row.position !== 0 && isThin(row));
   const secdef = await lookUpContracts(request, session, distinct(thin.map((row) => row.conid)));
-  return { accountId, account, summary, ledger, positions: pages.rows, secdef };
+  return { accountId, account, summary, ledger, positions, secdef };
 }
 
 /** One account that fails does not lose the others. */

@@ -55,7 +55,7 @@ const summaryAmount = z
   .nullish()
   .transform((entry) => (entry?.isNull ? null : (entry?.amount ?? null)));
 
-const ledgerEntry = z.object({
+const ledgerEntry = z.looseObject({
   cashbalance: numeric,
   settledcash: amount,
   exchangerate: amount,

@@ -1,0 +1,23 @@
+import { Failure } from "../model/errors.ts";
+import { openSession } from "../sources/gateway/session.ts";
+import { lockFolder } from "../store/lock.ts";
+import { FILES, FOLDERS } from "../store/paths.ts";
+import { hasFile } from "../store/read.ts";
+import { readRequests } from "../store/state.ts";
+import { writeJson } from "../store/write.ts";
+import { coolingDown } from "./plan.ts";
+import type { Job } from "./workspace.ts";
+
+/** Checks the gateway's login in one try. Its calls count toward the pace and the cool-down that runs keep. */
+export async function countGatewayAccounts({ config: { dataDir }, clock, log }: Job, url: string): Promise<number> {
+  const lock = hasFile(dataDir, FOLDERS.lock) ? await lockFolder(dataDir, clock) : undefined;
+  try {
+    const requests = readRequests(dataDir);
+    const resting = coolingDown(requests.gateway.rest, clock.now());
+    if (resting) throw new Failure(resting.exit_code, resting.code, resting.message, resting.fix);
+    const remember = () => lock && writeJson(dataDir, FILES.requests, requests);
+    return (await openSession({ url, usage: requests.gateway, remember, clock, log, once: true })).accounts.length;
+  } finally {
+    lock?.release();
+  }
+}

@@ -23,7 +23,7 @@ const { values: flags, positionals } = parseArgs({
 });
 const baseline = positionals[0] && resolve(process.env.INIT_CWD ?? ".", positionals[0]);
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
-const BINARY = here("../bin/portfolio-snapshot.js");
+const BINARY = here("../bin/portfolio-snapshot.cjs");
 const folder = mkdtempSync(join(tmpdir(), "snapshot-bench-"));
 // NODE_EXTRA_CA_CERTS and the like can triple Node's start-up, which would flatter every ratio to it.
 const env = flags["keep-env"] ? process.env : { PATH: process.env.PATH, HOME: process.env.HOME };

@@ -1,20 +1,31 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { build } from "esbuild";
 
+const outfile = "dist/main.js";
 rmSync("dist", { recursive: true, force: true });
 
-// Bundling spares start-up hundreds of file look-ups; splitting lets each command load only its own code.
+// One file spares start-up hundreds of look-ups. A module behind import() still runs only when it is asked for.
 await build({
   entryPoints: ["src/cli/main.ts"],
-  outdir: "dist",
+  outfile,
   bundle: true,
-  splitting: true,
-  format: "esm",
+  format: "cjs",
   platform: "node",
   target: "node20",
   minifyWhitespace: true,
   minifySyntax: true,
-  // The bundled CommonJS packages call require() for Node's own modules.
-  banner: { js: 'import{createRequire as requireFrom}from"node:module";const require=requireFrom(import.meta.url);' },
+  // Large, and needed by one kind of command each.
+  external: ["undici", "node-cron", "@modelcontextprotocol/server"],
+  supported: { "dynamic-import": false },
+  banner: { js: '(function (require) {"use strict";' },
+  footer: { js: "})" },
   logLevel: "warning",
 });
+
+// V8 compiles a function at its first call unless told otherwise, and takes a cache only under the flags that saved it.
+setFlagsFromString("--no-lazy");
+const script = new Script(readFileSync(outfile, "utf8"), { filename: outfile });
+setFlagsFromString("--lazy");
+writeFileSync(`${outfile}.v8`, script.createCachedData());

@@ -11,7 +11,7 @@ import { writeStatement } from "../bench/statements.js";
 // Kills imports at random moments, and checks after each that nothing stored is lost or half-written.
 // Usage: node scripts/kill-test.js [ROUNDS]
 
-const BINARY = fileURLToPath(new URL("../bin/portfolio-snapshot.js", import.meta.url));
+const BINARY = fileURLToPath(new URL("../bin/portfolio-snapshot.cjs", import.meta.url));
 const rounds = Number(process.argv[2] ?? 200);
 const folder = mkdtempSync(join(tmpdir(), "snapshot-kill-"));
 const data = join(folder, "data");

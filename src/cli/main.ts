@@ -36,4 +36,4 @@ process.stdout.on("error", (error) => {
 });
 process.on("uncaughtException", (error) => fail(error).finally(() => process.exit()));
 
-await program.parseAsync().catch(fail);
+void program.parseAsync().catch(fail);

@@ -54,9 +54,7 @@ const VIEWS = {
   compare: reading(compare, (answer) => inCurrency(answer.accounts, answer.totals), text.compareText),
 };
 
-export type ViewName = keyof typeof VIEWS;
-
-export async function show(view: ViewName, flags: ReadFlags): Promise<number> {
+export async function show(view: keyof typeof VIEWS, flags: ReadFlags): Promise<number> {
   const misplaced =
     view === "positions" ? false : flags.raw || flags.assetClass || (flags.symbol && view !== "covered-calls");
   if (misplaced) {

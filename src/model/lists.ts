@@ -21,3 +21,6 @@ export function unanimous<Item>(items: Iterable<Item>): Item | null {
   const [first, ...others] = new Set(items);
   return others.length === 0 ? (first ?? null) : null;
 }
+
+export const pick = <Item, Key extends keyof Item>(item: Item, ...keys: Key[]): Pick<Item, Key> =>
+  Object.fromEntries(keys.map((key) => [key, item[key]])) as Pick<Item, Key>;

@@ -31,7 +31,7 @@ export interface AccountContext {
   today: Day;
 }
 
-export function taxTypeOf(customerType: string | null): TaxType {
+function taxTypeOf(customerType: string | null): TaxType {
   if (customerType === null) return "unknown";
   if (/roth/i.test(customerType)) return "roth_ira";
   if (/traditional/i.test(customerType)) return "traditional_ira";

@@ -1,4 +1,4 @@
-import { groupBy } from "../model/lists.ts";
+import { groupBy, pick } from "../model/lists.ts";
 import { type Amount, convert, minus, share, sum } from "../model/money.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import { groupTotals, holdingsOf, totalsOf } from "../portfolio/totals.ts";
@@ -8,29 +8,9 @@ import type { Data, View } from "./view.ts";
 const LARGEST = 10;
 
 function accountRow(account: Account, { snapshot, rateOf }: View) {
-  const {
-    account_id,
-    alias,
-    tax_type,
-    source,
-    as_of,
-    carried_over,
-    base_currency,
-    net_liquidation,
-    cash,
-    buying_power,
-  } = account;
   return {
-    account_id,
-    alias,
-    tax_type,
-    source,
-    as_of,
-    carried_over,
-    base_currency,
-    net_liquidation,
-    cash,
-    buying_power,
+    ...pick(account, "account_id", "alias", "tax_type", "source", "as_of", "carried_over"),
+    ...pick(account, "base_currency", "net_liquidation", "cash", "buying_power"),
     weight: groupTotals([account], snapshot.totals.net_liquidation, rateOf).weight,
     position_count: account.positions.length,
     covered_call_lots_available: account.covered_call_lots_available,

@@ -1,3 +1,4 @@
+import { pick } from "../model/lists.ts";
 import { convert, share, sum } from "../model/money.ts";
 import type { AssetClass } from "../model/observation.ts";
 import { plainTicker, tickerOfRoot } from "../model/option-symbol.ts";
@@ -87,25 +88,10 @@ export function coveredCalls(data: Data, question: Question) {
       holdings_with_unknown_lots: others.filter((row) => row.covered_call_lots_available === null).length,
     },
     candidates,
-    not_candidates: others.map(
-      ({
-        account_id,
-        alias,
-        symbol,
-        quantity,
-        covered_call_lots,
-        covered_call_lots_available,
-        covered_call_reason,
-      }) => ({
-        account_id,
-        alias,
-        symbol,
-        quantity,
-        covered_call_lots,
-        covered_call_lots_available,
-        covered_call_reason,
-      }),
-    ),
+    not_candidates: others.map((row) => ({
+      ...pick(row, "account_id", "alias", "symbol", "quantity"),
+      ...pick(row, "covered_call_lots", "covered_call_lots_available", "covered_call_reason"),
+    })),
     cannot_know: view.snapshot.cannot_know,
   };
 }

@@ -28,7 +28,7 @@ import { openData } from "../../src/query/view.ts";
 import { simulatedClock } from "./clock.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const BINARY = join(ROOT, "bin/portfolio-snapshot.js");
+export const BINARY = join(ROOT, "bin/portfolio-snapshot.cjs");
 /** With letters, so that only the scrubbing of known secrets can catch them. */
 export const TOKEN = "tok4417x9021k5530";
 export const OTHER_TOKEN = "tok8802y1176m2249";

@@ -3,7 +3,7 @@ import { ASSET_CLASSES } from "../../model/observation.ts";
 import { REASONS } from "../codes.ts";
 import { amount, flag, keysOf, list, maybeDay, maybeFlag, maybeText, number, text } from "./fields.ts";
 
-export const optionSchema = z.object({
+const optionSchema = z.object({
   underlying: maybeText("Symbol of the underlying."),
   right: z.enum(["call", "put"]).nullable().describe("Call or put."),
   strike: amount("Strike price."),

@@ -24,7 +24,7 @@ const account = accountSchema.shape;
 const position = positionSchema.shape;
 const weight = amount("Fraction of the total `net_liquidation`: 0.25 is a quarter.");
 
-export const attentionSchema = z.object({
+const attentionSchema = z.object({
   severity: z.enum(SEVERITIES).describe("How urgent it is."),
   code: z.enum(keysOf(ATTENTION)).describe("Stable code."),
   account_id: maybeText("The account concerned."),

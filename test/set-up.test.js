@@ -50,6 +50,11 @@ describe("the config", () => {
     ]).toEqual(["Zoë", "123456", TOKEN]);
   });
 
+  test("may have numbers in quotes, but not blank ones", () => {
+    expect(load('{"flex":{"max_polls":"3"}}').flex.max_polls).toBe(3);
+    expect(() => load('{"flex":{"poll_interval_seconds":""}}')).toThrow("poll_interval_seconds");
+  });
+
   test.each([
     ['{"flex":{"max_pols":3}}', 'unknown key "max_pols" in flex'],
     [

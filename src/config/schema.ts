@@ -11,7 +11,13 @@ const OCC_URL = "https://marketdata.theocc.com/delo-download?prodType=EU&downloa
 const trimmed = z.string().trim();
 const name = trimmed.min(1).max(60);
 const currency = trimmed.toUpperCase().regex(/^[A-Z]{3}$/, "must be a currency code such as USD");
-const seconds = (fallback: number) => z.number().min(0).max(3600).default(fallback);
+/** A number may be typed in quotes. Plain coercion would also turn "" and null into 0. */
+const typed = (number: z.ZodNumber) =>
+  z.preprocess(
+    (value) => (typeof value === "string" && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value),
+    number,
+  );
+const seconds = (fallback: number) => typed(z.number().min(0).max(3600)).default(fallback);
 const url = trimmed.refine((text) => URL.canParse(text) && /^https?:/i.test(text), {
   error: "must be an http or https URL",
   abort: true,
@@ -82,10 +88,10 @@ export const configSchema = z.strictObject({
         .refine((logins) => hasNoRepeats(logins.map((entry) => entry.name)), "must each have a name of their own")
         .default([]),
       base_url: privateUrl.default(FLEX_URL),
-      max_polls: z.int().min(1).max(120).default(10),
+      max_polls: typed(z.int().min(1).max(120)).default(10),
       first_poll_seconds: seconds(1),
       poll_interval_seconds: seconds(5),
-      timeout_seconds: z.number().positive().max(3600).default(120),
+      timeout_seconds: typed(z.number().positive().max(3600)).default(120),
     })
     .prefault({}),
   gateway: z.strictObject({ url: privateUrl.default("https://localhost:5000") }).optional(),
@@ -100,7 +106,7 @@ export const configSchema = z.strictObject({
     .transform((accounts) => new Map(Object.entries(accounts).map(([id, settings]) => [id.trim(), settings]))),
   option_directory: z.strictObject({ enabled: z.boolean().default(true), url: url.default(OCC_URL) }).prefault({}),
   shares_per_contract: z
-    .record(z.string(), z.number().min(1))
+    .record(z.string(), typed(z.number().min(1)))
     .prefault({})
     .transform((sizes) => new Map(Object.entries(sizes).map(([symbol, size]) => [plainTicker(symbol), size]))),
   schedule: z

@@ -168,6 +168,17 @@ describe("coverage", () => {
     expect(decision(find(unnamed, "XYZ"))).toEqual([2, null, "adjusted_contract"]);
   });
 
+  test("a call on several stocks stays unknown whatever is configured, and a futures option is never adjusted", () => {
+    const options = { directory: directoryOf("XYZ", "SPIN", ["XYZ1", "XYZ", "SPIN"]), sizes: { XYZ1: 100 } };
+    const [stock, call] = accountOf({ positions: [shares("SPIN", 200), adjusted] }, options).positions;
+    expect([decision(stock), call.option]).toMatchObject([
+      [2, null, "adjusted_contract"],
+      { uncovered_contracts: null, in_the_money: null, gain_if_assigned: null },
+    ]);
+    const onFuture = shares("ESH7 C6000", 1, { assetCategory: "FOP", underlyingSymbol: "ESH7", putCall: "C" });
+    expect(accountOf({ positions: [onFuture] }).positions[0].option.adjusted).toBe(false);
+  });
+
   test("a configured size never changes a US listing or its standard calls", () => {
     expect(decide([shares("XYZ", 200), contract("XYZ", -2)], { sizes: { XYZ: 10 } })).toEqual([
       2,

@@ -136,6 +136,15 @@ describe("rows", () => {
     expect((await w.run(LIVE)).exit_code).toBe(exitCode);
   });
 
+  test("an empty second pass does not vouch for the first, and a short option in the ledger must be among the rows", async () => {
+    const w = await live({ accounts: holding(many(150)) });
+    w.intercept = ({ url }) =>
+      url.searchParams.get("sort") === "position" ? "[]" : void url.searchParams.delete("sort");
+    expect((await w.run(LIVE)).error.message).toContain("do not add up");
+    w.intercept = always("/ledger", JSON.stringify({ USD: { cashbalance: 1, stockoptionmarketvalue: -150 } }));
+    expect((await w.run(LIVE)).error.message).toContain("no short option");
+  });
+
   test("pages that overlap are read again, for the row that fell between them", async () => {
     const w = await live({ accounts: holding(many(102)) });
     const row = (conid) => ({ conid, position: 100, ticker: `S${conid - 1000}`, assetClass: "STK" });

@@ -89,6 +89,16 @@ describe("history", () => {
   });
 });
 
+test("one account's change is converted by another's rates", async () => {
+  const w = await world();
+  const day = (date, rate) => [
+    { date, rates: [{ fromCurrency: "EUR", toCurrency: "USD", rate }] },
+    { id: "U2", date, base: "EUR" },
+  ];
+  await w.import(statement(...day("20261230", 1.1), ...day("20261231", 1.2)));
+  expect(changes(w.reader(), { account: "U2", from: "2026-12-30" }).net_liquidation_change).toBe(100);
+});
+
 describe("the household", () => {
   test("is every account observed until a login delivers, and then what the logins deliver, each once", async () => {
     const w = await world({ flex: { logins: [MAIN, SPOUSE] } });
@@ -148,6 +158,20 @@ describe("the household", () => {
       statement({ date: "20270104" }, { id: "U2", date: "20270104" }, { date: "20270105", cash: 2000 });
     await w.run();
     expect([w.json().totals.cash, ids(w.json().changes.removed_accounts)]).toEqual([2000, ["U2", "U3"]]);
+  });
+
+  test("an account that stops within the very first download is reported too", async () => {
+    const w = await world();
+    w.statement = () => statement({ date: "20270101" }, { id: "U2", date: "20270101" }, { date: "20270104" });
+    await w.run();
+    expect([codes(w.json()), history(w.reader(), {}).history[0].cash]).toEqual([["account_missing"], 2000]);
+  });
+
+  test("logins without names keep their own accounts when one is removed", async () => {
+    const w = await world({ flex: { logins: [MAIN, SPOUSE].map(({ name, ...login }) => login) } });
+    await morningAfter(w, "2027-01-04", ["U1"], ["U2"]);
+    w.config.flex.logins.shift();
+    expect([(await w.run()).sources[0].outcome, ids(w.json().accounts)]).toEqual(["up_to_date", ["U2"]]);
   });
 
   test("renaming a login keeps its accounts, and a new query is asked anew", async () => {

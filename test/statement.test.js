@@ -310,9 +310,9 @@ describe("the archive", () => {
       dateOfBirth: "19700203",
     };
     const extra =
-      '<CashTransactions><CashTransaction description="WIRE FROM Zoë EXAMPLE" /><CashTransaction description="DISBURSEMENT INITIATED BY Max Other" /></CashTransactions>';
+      '<CashTransactions><CashTransaction description="WIRE FROM ZOË EXAMPLE" /><CashTransaction description="DISBURSEMENT INITIATED BY Max Other" /></CashTransactions>';
     const xml = statement({ info, extra, positions: [shares("XYZ", 1, { acctAlias: info.acctAlias })] });
-    expect(redacted(xml) + JSON.stringify(snapshotOfXml(xml))).not.toMatch(/Zoë|example|Elm|Oakton|1970|Other/i);
+    expect(redacted(xml) + JSON.stringify(snapshotOfXml(xml))).not.toMatch(/Zoë|example|Elm|Oakton|1970|Other/iu);
     expect(read(redacted(xml))).toEqual(read(xml));
   });
 });

@@ -113,7 +113,12 @@ async function fetchLogin(
     };
     deliveries.logins = [
       ...deliveries.logins.filter((other) => other !== previous),
-      nextDelivery(previous, delivered, newYorkDay(clock.now())),
+      nextDelivery(
+        previous,
+        delivered,
+        newYorkDay(clock.now()),
+        observations.map(({ account_id }) => account_id),
+      ),
     ];
     run.observations = run.observations.concat(observations);
     run.onceStored.push(dropReference);

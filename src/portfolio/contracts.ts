@@ -42,7 +42,10 @@ export function contractFinder(holdings: Holding[], { directory, sharesPerContra
 
   return (holding: Holding, terms: OptionTerms): Contract => {
     // An adjusted option can get an underlying of its own, with a new id and the root for a name.
-    const named = holding.currency === "USD" && /^[A-Z]+\d$/.test(terms.underlying ?? "") ? terms.underlying : null;
+    const named =
+      holding.asset_class === "option" && holding.currency === "USD" && /^[A-Z]+\d$/.test(terms.underlying ?? "")
+        ? terms.underlying
+        : null;
     const root = terms.root === null ? named : plainTicker(terms.root);
     const listed = (root && directory?.underlyings.get(root)) || [];
     const byId = terms.underlying_conid === null ? undefined : byConid.get(terms.underlying_conid);
@@ -54,7 +57,9 @@ export function contractFinder(holdings: Holding[], { directory, sharesPerContra
     const renamed = !byId && ticker !== undefined && listed.includes(ticker);
     const adjusted = root !== null && root !== ticker && !mini && (/\d$/.test(root) || renamed);
     const configured = (key: string | null | undefined) => (key ? (sharesPerContract.get(key) ?? null) : null);
-    const deliverable = adjusted ? configured(root) : (holding.multiplier ?? configured(root) ?? configured(ticker));
+    // One configured number cannot describe a contract that delivers several stocks.
+    const afterAdjustment = listed.length > 1 ? null : configured(root);
+    const deliverable = adjusted ? afterAdjustment : (holding.multiplier ?? configured(root) ?? configured(ticker));
     const alsoDelivers = adjusted ? byName(holding, root, listed).filter((stock) => stock !== underlying) : [];
     return { holding, terms, underlying, alsoDelivers, adjusted, mini, deliverable };
   };

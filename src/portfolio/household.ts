@@ -32,12 +32,18 @@ export interface Household {
 
 const MISSING_FOR_DAYS = 30;
 
-/** A login that was only renamed is still the same login. */
+/** A login stays the same one through a new name or a new query. The query counts for more, since default names go by position. */
 export function deliveryOf(login: LoginKey, configured: LoginKey[], { logins }: Deliveries): Delivery | undefined {
-  const orphaned = (delivery: Delivery) => !configured.some(({ name }) => name === delivery.name);
+  const isOf = (key: LoginKey) => (delivery: Delivery) =>
+    delivery.name === key.name && delivery.query_id === key.query_id;
   return (
-    logins.find(({ name }) => name === login.name) ??
-    logins.find((delivery) => delivery.query_id === login.query_id && orphaned(delivery))
+    logins.find(isOf(login)) ??
+    logins.findLast(
+      (delivery) => delivery.query_id === login.query_id && !configured.some((other) => isOf(other)(delivery)),
+    ) ??
+    logins.findLast(
+      ({ name, query_id }) => name === login.name && !configured.some((other) => other.query_id === query_id),
+    )
   );
 }
 
@@ -52,16 +58,18 @@ export function accountsStillDelivered(readings: Pick<Reading, "account_id" | "a
   return [...lastDays].filter(([, lastDay]) => !outlived.has(lastDay)).map(([id]) => id);
 }
 
+/** `alsoSeen` are accounts that the same download had on earlier days only. */
 export function nextDelivery(
   previous: Delivery | null | undefined,
   now: Omit<Delivery, "dropped">,
   today: Day,
+  alsoSeen: string[] = [],
 ): Delivery {
-  const dropped = [
-    ...(previous?.dropped ?? []),
-    ...(previous?.accounts ?? []).map((id) => ({ account_id: id, on: today })),
-  ];
-  return { ...now, dropped: dropped.filter(({ account_id }) => !now.accounts.includes(account_id)) };
+  const known = new Map(previous?.dropped.map(({ account_id, on }) => [account_id, on]));
+  const gone = distinct([...known.keys(), ...(previous?.accounts ?? []), ...alsoSeen]).filter(
+    (id) => !now.accounts.includes(id),
+  );
+  return { ...now, dropped: gone.map((id) => ({ account_id: id, on: known.get(id) ?? today })) };
 }
 
 export function householdOf(input: {

@@ -18,9 +18,10 @@ const NOTHING_EARLIER = {
   unrefreshed_accounts: [],
 };
 
-function compareWithHistory(data: Data, view: View, accounts: Account[], from: Day | undefined): Changes | null {
-  const former = accounts === view.accounts ? view.snapshot.former_accounts : [];
-  const earlier = readAccounts(data.folder, earlierRows(data.history(), accounts, former, from));
+/** For the whole household, since one account's statement may have the rates for another. */
+function compareWithHistory(data: Data, view: View, from: Day | undefined): Changes | null {
+  const { accounts, snapshot } = view;
+  const earlier = readAccounts(data.folder, earlierRows(data.history(), accounts, snapshot.former_accounts, from));
   if (from !== undefined && earlier.length === 0) {
     throw new Failure(
       EXIT.noInput,
@@ -31,7 +32,7 @@ function compareWithHistory(data: Data, view: View, accounts: Account[], from: D
   }
   // Against a chosen date, an account with old data may have changed all the same.
   const later = from === undefined ? accounts : accounts.map((account) => ({ ...account, carried_over: false }));
-  return changesOf(later, earlier, view.snapshot.totals.currency, view.rateOf);
+  return changesOf(later, earlier, snapshot.totals.currency, view.rateOf);
 }
 
 /** `from` takes each account's last observation up to that date. Without it, the one before its own. */
@@ -40,8 +41,8 @@ export function changes(data: Data, question: Question & { from?: Day }) {
   const { from } = question;
   requireOrder(from, head.as_of);
   const stored = from === undefined ? view.snapshot.changes : undefined;
-  const found =
-    stored === undefined ? compareWithHistory(data, view, accounts, from) : stored && narrowed(stored, view, accounts);
+  const whole = stored === undefined ? compareWithHistory(data, view, from) : stored;
+  const found = whole && narrowed(whole, view, accounts);
   const { accounts: compared, ...rest } = found ?? { ...NOTHING_EARLIER, currency: view.snapshot.totals.currency };
   return {
     ...head,

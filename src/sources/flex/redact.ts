@@ -18,6 +18,9 @@ const REMOVED = "[removed]";
 /** Latin-1 maps bytes to characters one to one, so the rest stays as received whatever its encoding. */
 const asText = (bytes: Buffer): string => bytes.toString("latin1");
 
+/** Banks write names in capitals, and a search that ignores case does not see through the bytes of an accent. */
+const inCapitals = (text: string): string => asText(Buffer.from(Buffer.from(text, "latin1").toString().toUpperCase()));
+
 /** Splits between tags into runs that are all bulk rows or have none, and finds the holders' details on the way. */
 function survey(bytes: Buffer) {
   const runs = [{ start: 0, bulk: false }];
@@ -47,7 +50,7 @@ function detailsOf(holder: string) {
     // A single word could just as well be a ticker or an account id.
     phrases: fields
       .filter(({ field, value }) => /^name$|^street|Email$/.test(field) && /\S[ @]\S/.test(value))
-      .map(({ value }) => value),
+      .flatMap(({ value }) => [value, inCapitals(value)]),
     // With no name to compare it to, any alias of several words might be one.
     aliasIsPersonal: name
       ? name.split(/\s+/).some((word) => word.length > 2 && alias.includes(word))

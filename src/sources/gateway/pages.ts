@@ -15,7 +15,7 @@ const positionsMissing = (message: string) =>
 
 /**
  * Adds every page to `rows`. There is no total, and the page number can be ignored, so the end is a page with nothing new.
- * False if a full page repeated or two pages overlapped, since either can hide rows.
+ * False if a full page repeated, two pages overlapped or an earlier pass saw more, since then rows may be hidden.
  */
 async function readPages(
   session: Session,
@@ -43,7 +43,7 @@ async function readPages(
       rows.set(`${conid}\n${model}`, (reply as unknown[])[index]);
     }
     const added = seen.size - before;
-    if (added === 0) return parsed.length < PAGE_ROWS && !overlapped;
+    if (added === 0) return parsed.length < PAGE_ROWS && !overlapped && seen.size === rows.size;
     overlapped ||= added < parsed.length;
   }
   throw unexpectedReply(`The gateway has more than ${MOST_PAGES} pages of positions for ${accountId}.`);
@@ -82,5 +82,11 @@ export async function readAllRows(session: Session, accountId: string, ledger: S
     throw positionsMissing(
       `The gateway's pages of positions for ${accountId} repeat, and do not add up to its ledger.`,
     );
-  return [...rows.values()];
+  const all = [...rows.values()];
+  // The rows are cached and the ledger is not, so this is how a call that was just written shows.
+  const owesOptions = Object.values(ledger).some((entry) => (entry.stockoptionmarketvalue ?? 0) < 0);
+  if (owesOptions && !shaped("positions", all).some((row) => row.position < 0 && row.assetClass !== "STK")) {
+    throw positionsMissing(`The gateway lists no short option for ${accountId}, although its ledger shows one.`);
+  }
+  return all;
 }

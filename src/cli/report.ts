@@ -1,4 +1,5 @@
 import type { Job, Outcome } from "../job/workspace.ts";
+import { isStale } from "../model/dates.ts";
 import { describeProblem, EXIT } from "../model/errors.ts";
 import { accountsTable, attentionLines, freshnessLine, totalsLine } from "../render/answers.ts";
 import { type Common, print } from "./context.ts";
@@ -24,7 +25,7 @@ export function report(outcome: Outcome | undefined, { config, clock, log }: Job
 
   const { latest, historyOnly, notReplaced } = published;
   const { source, origin, as_of, stale_after, complete, attention, totals } = latest;
-  const freshness = { source, origin, as_of, stale: clock.now() > Date.parse(stale_after), stale_after, complete };
+  const freshness = { source, origin, as_of, stale: isStale(stale_after, clock.now()), stale_after, complete };
   const accounts = latest.accounts.map(({ positions, broker, balances, ...account }) => ({
     ...account,
     position_count: positions.length,

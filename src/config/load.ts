@@ -41,5 +41,5 @@ export function loadConfig(location: Location): Config {
   for (const login of settings.flex.logins) {
     if (file && login.token_file) login.token_file = pathInConfig(file, "token_file", login.token_file);
   }
-  return { ...settings, file, dataDir: dataFolder(location), demo, env };
+  return { ...settings, file, dataDir: dataFolder(location, content), demo, env };
 }

@@ -62,10 +62,10 @@ export function readConfigFile(location: Location): Record<string, unknown> | un
 }
 
 /** All that reading commands and the demo need of the config, so a fault elsewhere in it does not stop them. */
-export function dataFolder(location: Location): string {
+export function dataFolder(location: Location, alreadyRead?: Record<string, unknown>): string {
   const folder =
     location.dataDir === undefined
-      ? pathInConfig(configPath(location), "data_dir", readConfigFile(location)?.data_dir ?? "data")
+      ? pathInConfig(configPath(location), "data_dir", (alreadyRead ?? readConfigFile(location))?.data_dir ?? "data")
       : resolve(location.cwd, location.dataDir);
   return location.demo ? join(folder, "demo") : folder;
 }

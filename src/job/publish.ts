@@ -85,9 +85,7 @@ function publishOnce(
 ): Published {
   const { config, clock, folder } = workspace;
   const today = newYorkDay(clock.now());
-  const stored = readHistory(folder, (damage) => {
-    throw damage;
-  });
+  const stored = readHistory(folder);
   const build = builder(workspace, stored, observations);
   // The earlier days of a download fill the history, and are counted from their own dates as imports are.
   const freshFrom =

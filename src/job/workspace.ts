@@ -1,14 +1,15 @@
 import { join } from "node:path";
 import type { Config } from "../config/load.ts";
 import type { Clock } from "../model/clock.ts";
-import { isoInstant } from "../model/dates.ts";
+import { isoInstant, isStale } from "../model/dates.ts";
 import { EXIT, mostUrgent, type Problem, toProblem } from "../model/errors.ts";
 import type { Log } from "../model/log.ts";
+import { SCHEMA_VERSION } from "../model/observation.ts";
 import { notice } from "../portfolio/attention.ts";
 import type { Attention } from "../portfolio/schema/snapshot.ts";
 import { type Lock, lockFolder } from "../store/lock.ts";
 import { FILES } from "../store/paths.ts";
-import { FORMAT_VERSION, type OnDamage } from "../store/read.ts";
+import type { OnDamage } from "../store/read.ts";
 import { type RunStatus, readStatus, type SourceStatus } from "../store/state.ts";
 import { checkFolders, createFolders, setAside, writeJson } from "../store/write.ts";
 import type { Published } from "./publish.ts";
@@ -42,7 +43,7 @@ function judge(command: RunStatus["command"], failures: Problem[], published: Pu
   if (command === "import")
     return { outcome: error ? "partial" : "ok", exit_code: error?.exit_code ?? EXIT.ok, error } as const;
   const { complete, stale_after } = published.latest;
-  const whole = !error && complete && now <= Date.parse(stale_after);
+  const whole = !error && complete && !isStale(stale_after, now);
   return { outcome: whole ? "ok" : "partial", exit_code: whole ? EXIT.ok : EXIT.partial, error } as const;
 }
 
@@ -68,7 +69,7 @@ export async function inWorkspace(
     };
     const sources: SourceStatus[] = [];
     const started: RunStatus = {
-      schema_version: FORMAT_VERSION,
+      schema_version: SCHEMA_VERSION,
       command,
       started_at: isoInstant(clock.now()),
       finished_at: null,

@@ -42,6 +42,7 @@ function tool<Input extends z.ZodRawShape, Output extends z.ZodRawShape>(definit
     offset: z.int().min(0).default(0).describe("Rows to skip."),
     limit: z.int().min(1).max(500).optional().describe("Rows to return. By default, as many as fit in a small answer."),
   });
+  const filters = z.object(definition.input);
   return {
     description: definition.description,
     // Strict, since a misspelt filter would otherwise be answered with every account's figures.
@@ -49,7 +50,7 @@ function tool<Input extends z.ZodRawShape, Output extends z.ZodRawShape>(definit
     outputSchema,
     call(data, input) {
       const { account_id, ...paging } = common.parse(input);
-      const own = z.object(definition.input).parse(input);
+      const own = filters.parse(input);
       const answer = definition.ask(data, { ...own, account: account_id });
       const trim = (row: unknown, list: string) =>
         list === definition.list && definition.trim ? definition.trim(row, own) : row;

@@ -68,3 +68,5 @@ export function liveDate(instant: number): Day {
 
 export const staleAfter = (asOf: Day): string =>
   isoInstant(instantAt(stepToWeekday(stepToWeekday(asOf, 1), 1), "12:00", NEW_YORK));
+
+export const isStale = (deadline: string, now: number): boolean => now > Date.parse(deadline);

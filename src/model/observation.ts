@@ -1,6 +1,9 @@
 import type { Day } from "./dates.ts";
 import type { Amount } from "./money.ts";
 
+/** Of every file in the data folder. */
+export const SCHEMA_VERSION = 1;
+
 export const SOURCES = ["flex_backup", "cpapi_live"] as const;
 export const ORIGINS = ["web_service", "gateway", "file", "demo"] as const;
 export const TAX_TYPES = ["taxable", "roth_ira", "traditional_ira", "other", "unknown"] as const;

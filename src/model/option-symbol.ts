@@ -33,4 +33,12 @@ export interface OptionDirectory {
   fetched_on: Day;
   /** What each option root delivers: its own ticker for a standard series, perhaps several stocks after a spin-off. */
   underlyings: Map<string, string[]>;
+  /** Every stock that any series delivers. */
+  stocks: Set<string>;
 }
+
+export const optionDirectory = (fetchedOn: Day, underlyings: Map<string, string[]>): OptionDirectory => ({
+  fetched_on: fetchedOn,
+  underlyings,
+  stocks: new Set([...underlyings.values()].flat()),
+});

@@ -10,6 +10,7 @@ import { decideLots, type LotDecision } from "./covered-calls.ts";
 import { longTermOn } from "./day-counts.ts";
 import type { Market } from "./market.ts";
 import { decideOption } from "./options.ts";
+import { rateToBase } from "./rates.ts";
 import { reconcile } from "./reconciliation.ts";
 import type { Account } from "./schema/account.ts";
 import type { Option, Position } from "./schema/position.ts";
@@ -94,8 +95,7 @@ export function buildAccount(observation: Observation, context: AccountContext):
   const taxType = settings.tax_type ?? taxTypeOf(customerType);
   // The config only fills a gap: giving IBKR's figures another currency's name would make them wrong.
   const base = broker.base_currency ?? settings.base_currency ?? null;
-  const rateOf = (currency: string | null): Amount =>
-    currency === null ? null : currency === base ? 1 : (broker.rates[currency] ?? null);
+  const rateOf = (currency: string | null): Amount => rateToBase({ base_currency: base, broker }, currency);
   const rateFor = (holding: Holding): Amount => holding.fx_rate_to_base ?? rateOf(holding.currency);
 
   const contracts = contractsIn(observation.positions, rules);

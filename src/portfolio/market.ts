@@ -34,7 +34,6 @@ export function marketOf(observations: Observation[], rules: ContractRules, refe
   }
   const proofs = groupBy(standard, ({ underlying }) => underlying && instrumentKey(underlying));
   const { directory } = rules;
-  const withAnySeries = new Set([...(directory?.underlyings.values() ?? [])].flat());
 
   return {
     contractOf: (option) => joined.get(option),
@@ -49,7 +48,7 @@ export function marketOf(observations: Observation[], rules: ContractRules, refe
       if (proofs.has(instrumentKey(stock))) return true;
       if (listing !== "us" || !directory || isUnnamed(stock)) return stock.broker_has_options;
       const ticker = plainTicker(stock.symbol);
-      if (withAnySeries.has(ticker)) return directory.underlyings.get(ticker)?.includes(ticker) ?? false;
+      if (directory.stocks.has(ticker)) return directory.underlyings.get(ticker)?.includes(ticker) ?? false;
       // The gateway's word is newer than the cached list.
       return stock.broker_has_options ?? false;
     },

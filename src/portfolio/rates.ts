@@ -5,10 +5,11 @@ import type { Account } from "./schema/account.ts";
 export const currencyOfTotals = (accounts: Account[], configured: string | undefined): string =>
   configured ?? unanimous(accounts.flatMap((account) => account.base_currency ?? [])) ?? "USD";
 
-function statedRate({ base_currency: base, broker }: Account, from: string, to: string): Amount {
-  const inBase = (currency: string) => (currency === base ? 1 : (broker.rates[currency] ?? null));
-  return divide(inBase(from), inBase(to));
-}
+/** By the account's own statement. */
+export const rateToBase = (
+  { base_currency, broker }: Pick<Account, "base_currency" | "broker">,
+  currency: string | null,
+): Amount => (currency === null ? null : currency === base_currency ? 1 : (broker.rates[currency] ?? null));
 
 /** From an account's base currency to `currency`: by its own statement, else by the newest of the others that has both. */
 export function rateTo(currency: string, account: Account, household: Account[]): Amount {
@@ -16,7 +17,7 @@ export function rateTo(currency: string, account: Account, household: Account[])
   if (from === null || from === currency) return from === null ? null : 1;
   const others = household.toSorted((a, b) => compareText(b.as_of, a.as_of));
   for (const witness of [account, ...others]) {
-    const rate = statedRate(witness, from, currency);
+    const rate = divide(rateToBase(witness, from), rateToBase(witness, currency));
     if (rate) return rate;
   }
   return null;

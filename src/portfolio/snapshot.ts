@@ -1,6 +1,6 @@
 import { type Day, staleAfter } from "../model/dates.ts";
 import { compareText } from "../model/lists.ts";
-import type { Observation } from "../model/observation.ts";
+import { type Observation, SCHEMA_VERSION } from "../model/observation.ts";
 import { type AccountSettings, buildAccount } from "./account.ts";
 import { attentionOf } from "./attention.ts";
 import { CANNOT_KNOW } from "./codes.ts";
@@ -9,7 +9,7 @@ import { candidatesOf } from "./covered-calls.ts";
 import { marketOf } from "./market.ts";
 import { converter, currencyOfTotals } from "./rates.ts";
 import type { Account } from "./schema/account.ts";
-import { SCHEMA_VERSION, type Snapshot } from "./schema/snapshot.ts";
+import type { Snapshot } from "./schema/snapshot.ts";
 import { holdingsOf, totalsOf } from "./totals.ts";
 
 export interface SnapshotFrame {

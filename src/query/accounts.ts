@@ -1,5 +1,6 @@
 import { groupBy, pick } from "../model/lists.ts";
 import { type Amount, convert, minus, share, sum } from "../model/money.ts";
+import { rateToBase } from "../portfolio/rates.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import { groupTotals, holdingsOf, totalsOf } from "../portfolio/totals.ts";
 import { type Question, select } from "./select.ts";
@@ -51,13 +52,7 @@ export function balances(data: Data, question: Question) {
     balances.map((balance) => ({ account_id, alias, tax_type, source, as_of, ...balance })),
   );
   const inTotalsCurrency = (account: Account, row: Account["balances"][number]): Amount =>
-    convert(
-      convert(
-        row.put_obligation,
-        row.currency === account.base_currency ? 1 : (account.broker.rates[row.currency] ?? null),
-      ),
-      view.rateOf(account),
-    );
+    convert(convert(row.put_obligation, rateToBase(account, row.currency)), view.rateOf(account));
   const owed =
     cash === null
       ? null

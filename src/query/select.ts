@@ -1,4 +1,4 @@
-import { type Day, staleAfter } from "../model/dates.ts";
+import { type Day, isStale, staleAfter } from "../model/dates.ts";
 import { EXIT, Failure, quoted } from "../model/errors.ts";
 import { distinct } from "../model/lists.ts";
 import { notice, worstFirst } from "../portfolio/attention.ts";
@@ -101,7 +101,7 @@ export function headOf(view: View, shown: Dated[], ids: Set<string> | undefined,
   const deadline = ids ? staleAfter(byAge.at(-1)?.as_of ?? as_of) : snapshot.stale_after;
   const newest = new Map(latest.accounts.map((account) => [account.account_id, account.as_of]));
   const superseded = shown.some((account) => account.as_of < (newest.get(account.account_id) ?? ""));
-  const stale = superseded || now > Date.parse(deadline);
+  const stale = superseded || isStale(deadline, now);
   const cause = superseded
     ? `There is newer data, of ${latest.snapshot.as_of}.`
     : `This data went out of date at ${deadline}.`;

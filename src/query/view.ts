@@ -63,9 +63,6 @@ export function openData(folder: string, now: () => number): Data {
       cached = { stamp, view: viewOf(snapshot, today) };
       return cached.view;
     },
-    history: () =>
-      readHistory(folder, (damage) => {
-        throw damage;
-      }),
+    history: () => readHistory(folder),
   };
 }

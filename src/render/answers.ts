@@ -6,7 +6,7 @@ import type { coveredCalls, positions } from "../query/positions.ts";
 import type { rawPositions } from "../query/raw.ts";
 import type { Head } from "../query/select.ts";
 import { type Columns, table } from "./table.ts";
-import { accountName, money, percent, quantity, signedMoney, since, sparkline } from "./text.ts";
+import { accountName, candidateNote, money, percent, quantity, signedMoney, since, sparkline } from "./text.ts";
 
 /* Each answer as blocks of lines for a terminal. */
 
@@ -142,8 +142,7 @@ export const coveredCallsText = (answer: ReturnType<typeof coveredCalls>): Block
     Currency: (row) => row.currency ?? "unknown",
     "Long term>": (row) => orBlank(row.long_term_shares, quantity),
     "More on": (row) => row.next_long_term_on ?? "",
-    Note: (row) =>
-      [row.below_cost && "below cost", row.options_listed === null && "options unchecked"].filter(Boolean).join(", "),
+    Note: candidateNote,
   }),
   [`${answer.totals.covered_call_lots_available} lots available. Working orders are not in this data.`],
   table(answer.not_candidates, {

@@ -1,5 +1,6 @@
+import { isStale } from "../model/dates.ts";
 import type { Snapshot } from "../portfolio/schema/snapshot.ts";
-import { accountName, money, percent, printable, quantity, signedMoney, since } from "./text.ts";
+import { accountName, candidateNote, money, percent, printable, quantity, signedMoney, since } from "./text.ts";
 
 const MOST_BYTES = 4000;
 
@@ -119,9 +120,7 @@ function lists(snapshot: Snapshot): List[] {
           String(row.covered_call_lots_available),
           `${money(row.price)} ${literal(row.currency ?? "")}`,
           money(row.cost_per_share),
-          [row.below_cost && "below cost", row.options_listed === null && "options unchecked"]
-            .filter(Boolean)
-            .join(", "),
+          candidateNote(row),
         ),
     ),
     changesList(snapshot),
@@ -148,7 +147,7 @@ export function renderBrief(snapshot: Snapshot, now: number): string {
   const { as_of, source, origin, stale_after, complete } = snapshot;
   const top = [
     `# Portfolio as of ${as_of}${origin === "demo" ? " (invented demo data)" : ""}`,
-    `${source === "flex_backup" ? "End-of-day statement" : "Live data"} (\`${source}\`). ${now > Date.parse(stale_after) ? "**STALE** since" : "Stale after"} ${stale_after}: compare that with now before acting. ${complete ? "Complete." : "**INCOMPLETE**: see Attention."}`,
+    `${source === "flex_backup" ? "End-of-day statement" : "Live data"} (\`${source}\`). ${isStale(stale_after, now) ? "**STALE** since" : "Stale after"} ${stale_after}: compare that with now before acting. ${complete ? "Complete." : "**INCOMPLETE**: see Attention."}`,
   ].join("\n");
   const bottom = `## Not known here\n${snapshot.cannot_know.map((item) => item.replace(/[:,.].*/, "")).join("; ")}.\n\nAll positions and fields: latest.json, described in snapshot.schema.json.\n`;
   const parts = lists(snapshot);

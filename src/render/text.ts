@@ -18,6 +18,9 @@ export const percent = (value: number | null): string =>
 export const accountName = ({ account_id, alias }: { account_id: string; alias: string | null }): string =>
   alias ?? account_id;
 
+export const candidateNote = (row: { below_cost: boolean | null; options_listed: boolean | null }): string =>
+  [row.below_cost && "below cost", row.options_listed === null && "options unchecked"].filter(Boolean).join(", ");
+
 /** Each account is compared with its own earlier date, and those can differ. */
 export function since(compared: { from: string }[]): string {
   const dates = compared.map(({ from }) => from).sort();

@@ -4,13 +4,13 @@ import * as z from "zod";
 import type { Day } from "../model/dates.ts";
 import { fileFailure, systemCode } from "../model/errors.ts";
 import { compareText, distinct, groupBy } from "../model/lists.ts";
-import { SOURCES } from "../model/observation.ts";
+import { SCHEMA_VERSION, SOURCES } from "../model/observation.ts";
 import { rateTo } from "../portfolio/rates.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import { type Snapshot, snapshotSchema } from "../portfolio/schema/snapshot.ts";
 import { newestFirst } from "../portfolio/snapshot.ts";
 import { FILES, FOLDERS, SNAPSHOT_NAME, snapshotFile } from "./paths.ts";
-import { Damaged, FORMAT_VERSION, type OnDamage, readJson, unlessDamaged } from "./read.ts";
+import { Damaged, type OnDamage, readJson, unlessDamaged } from "./read.ts";
 
 const rowSchema = z.object({
   as_of: z.string(),
@@ -24,12 +24,12 @@ const rowSchema = z.object({
   customer_type: z.string().nullable(),
 });
 
-const indexSchema = z.object({ schema_version: z.literal(FORMAT_VERSION), observations: z.array(rowSchema) });
+const indexSchema = z.object({ schema_version: z.literal(SCHEMA_VERSION), observations: z.array(rowSchema) });
 
 export type HistoryRow = z.output<typeof rowSchema>;
 
 export const indexToStore = (rows: HistoryRow[]): z.output<typeof indexSchema> => ({
-  schema_version: FORMAT_VERSION,
+  schema_version: SCHEMA_VERSION,
   observations: rows.toSorted((a, b) => newestFirst(b, a) || compareText(a.account_id, b.account_id)),
 });
 
@@ -71,15 +71,19 @@ function snapshotFiles(folder: string): string[] {
   }
 }
 
-/** One row for each stored observation. The files are the truth: any that the index lacks is read afresh. */
-export function readHistory(folder: string, onDamage: OnDamage): HistoryRow[] {
+/**
+ * One row for each stored observation. The files are the truth: any that the index lacks is read afresh.
+ * Without `onDamage`, a damaged one is an error.
+ */
+export function readHistory(folder: string, onDamage?: OnDamage): HistoryRow[] {
   const indexed = groupBy(
     unlessDamaged(() => readJson(folder, FILES.history, indexSchema))?.observations ?? [],
     snapshotFile,
   );
   return snapshotFiles(folder).flatMap((file) => {
     if (indexed.has(file)) return indexed.get(file) ?? [];
-    const snapshot = unlessDamaged(() => readSnapshot(folder, file), onDamage);
+    const read = () => readSnapshot(folder, file);
+    const snapshot = onDamage ? unlessDamaged(read, onDamage) : read();
     return snapshot ? rowsOf(snapshot) : [];
   });
 }

@@ -2,8 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type * as z from "zod";
 import { EXIT, Failure, fileFailure, systemCode } from "../model/errors.ts";
-
-export const FORMAT_VERSION = 1;
+import { SCHEMA_VERSION } from "../model/observation.ts";
 
 /** Below this many bytes, compiling a schema takes longer than it saves. */
 const WORTH_COMPILING = 5e5;
@@ -46,7 +45,7 @@ export function readJson<Schema extends z.ZodType>(
     throw new Damaged(folder, file);
   }
   // A newer format is not damage, and must never be set aside or written over.
-  if (Number(content?.schema_version) > FORMAT_VERSION) {
+  if (Number(content?.schema_version) > SCHEMA_VERSION) {
     throw new Failure(
       EXIT.unusable,
       "newer_format",

@@ -1,11 +1,12 @@
 import * as z from "zod";
-import type { OptionDirectory } from "../model/option-symbol.ts";
+import { SCHEMA_VERSION } from "../model/observation.ts";
+import { type OptionDirectory, optionDirectory } from "../model/option-symbol.ts";
 import { FILES } from "./paths.ts";
-import { FORMAT_VERSION, type OnDamage, readJson, unlessDamaged } from "./read.ts";
+import { type OnDamage, readJson, unlessDamaged } from "./read.ts";
 
 /* The small files that one run leaves for the next. Each can be lost without losing portfolio data. */
 
-const version = z.literal(FORMAT_VERSION).default(FORMAT_VERSION);
+const version = z.literal(SCHEMA_VERSION).default(SCHEMA_VERSION);
 const day = z.iso.date();
 const time = z.number().min(0).max(1e14);
 const problem = z.object({ code: z.string(), exit_code: z.number(), message: z.string(), fix: z.string() });
@@ -90,14 +91,15 @@ export const readStatus = (folder: string, onDamage?: OnDamage): RunStatus | und
 export function readDirectory(folder: string, onDamage?: OnDamage): OptionDirectory | null {
   const cached = read(folder, FILES.directory, directorySchema, onDamage);
   if (!cached) return null;
-  return {
-    fetched_on: cached.fetched_on,
-    underlyings: new Map(cached.roots.map((entry) => entry.split(" ")).map(([root = "", ...stocks]) => [root, stocks])),
-  };
+  const entries = cached.roots.map((entry) => entry.split(" "));
+  return optionDirectory(cached.fetched_on, new Map(entries.map(([root = "", ...stocks]) => [root, stocks])));
 }
 
-export const directoryToStore = ({ fetched_on, underlyings }: OptionDirectory): z.output<typeof directorySchema> => ({
-  schema_version: FORMAT_VERSION,
+export const directoryToStore = ({
+  fetched_on,
+  underlyings,
+}: Omit<OptionDirectory, "stocks">): z.output<typeof directorySchema> => ({
+  schema_version: SCHEMA_VERSION,
   fetched_on,
   roots: [...underlyings].map((entry) => entry.flat().join(" ")),
 });

@@ -1,12 +1,12 @@
+import { optionDirectory } from "../../src/model/option-symbol.ts";
 import { buildSnapshot } from "../../src/portfolio/snapshot.ts";
 import { read, statement } from "./xml.js";
 
-export const directoryOf = (...tickers) => ({
-  fetched_on: "2027-01-01",
-  underlyings: new Map(
-    tickers.map((ticker) => (Array.isArray(ticker) ? [ticker[0], ticker.slice(1)] : [ticker, [ticker]])),
-  ),
-});
+export const directoryOf = (...tickers) =>
+  optionDirectory(
+    "2027-01-01",
+    new Map(tickers.map((ticker) => (Array.isArray(ticker) ? [ticker[0], ticker.slice(1)] : [ticker, [ticker]]))),
+  );
 
 export function snapshotOfXml(
   xml,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { SCHEMA_VERSION } from "../../model/observation.ts";
 import { ATTENTION, SEVERITIES } from "../codes.ts";
 import { accountSchema } from "./account.ts";
 import { changesSchema } from "./changes.ts";
@@ -17,8 +18,6 @@ import {
   text,
 } from "./fields.ts";
 import { positionSchema } from "./position.ts";
-
-export const SCHEMA_VERSION = 1;
 
 const account = accountSchema.shape;
 const position = positionSchema.shape;

@@ -83,7 +83,7 @@ export async function readAllRows(session: Session, accountId: string, ledger: S
       `The gateway's pages of positions for ${accountId} repeat, and do not add up to its ledger.`,
     );
   const all = [...rows.values()];
-  // The rows are cached and the ledger is not, so this is how a call that was just written shows.
+  // The rows are cached, so a call that was just written may show in the ledger alone.
   const owesOptions = Object.values(ledger).some((entry) => (entry.stockoptionmarketvalue ?? 0) < 0);
   if (owesOptions && !shaped("positions", all).some((row) => row.position < 0 && row.assetClass !== "STK")) {
     throw positionsMissing(`The gateway lists no short option for ${accountId}, although its ledger shows one.`);

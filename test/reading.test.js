@@ -168,6 +168,15 @@ describe("queries", () => {
     expect(() => history(w.reader(), { from: "2026-06-01", to: "2026-01-01" })).toThrow("is after");
   });
 
+  test("covered calls count a holding without an asset class as unknown, as the snapshot does", async () => {
+    const w = await world();
+    await w.import(statement({ positions: [shares("XYZ", 300, { assetCategory: undefined })] }));
+    expect(coveredCalls(w.reader(), {})).toMatchObject({
+      totals: { holdings_with_unknown_lots: 1 },
+      not_candidates: [{ symbol: "XYZ", covered_call_reason: "asset_class_unknown" }],
+    });
+  });
+
   test("history thins to the last day of each month, and survives a change of currency", async () => {
     const w = await world();
     const day = (date, cash) => ({

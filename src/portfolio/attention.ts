@@ -56,7 +56,7 @@ function* optionFindings({ option, quantity, asset_class }: Position): Generator
   }
   if (option.uncovered_contracts === null && option.right !== "put" && asset_class !== "future_option") {
     const cause = option.adjusted
-      ? `This call is adjusted. If it delivers one stock only, put the number of shares in shares_per_contract, under "${option.root}".`
+      ? `This call is adjusted. If it delivers one stock only, put the number of shares in shares_per_contract, under "${option.root ?? option.underlying}".`
       : "The terms of this or another short option are not known. Run doctor to see which fields the query lacks.";
     yield ["coverage_unknown", `Cannot tell what covers it. ${cause}`];
   }

@@ -77,7 +77,7 @@ export function coveredCalls(data: Data, question: Question) {
   const candidates = rows.candidates.filter(({ symbol }) => hasSymbol({ symbol, option: null }));
   const others = rows.positions.filter(
     (row) =>
-      row.asset_class === "stock" &&
+      row.covered_call_reason !== "not_stock" &&
       !row.covered_call_candidate &&
       (!question.symbol ? row.covered_call_lots !== 0 : hasSymbol(row)),
   );

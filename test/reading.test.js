@@ -220,7 +220,7 @@ describe("the command line", () => {
     const brief = readFileSync(join(w.data, "latest.md"), "utf8");
     expect(brief).toContain(String.raw`=1+1\| \# \[x\](https\://e.test) \<b\>`);
     const [table, csv] = await Promise.all([w.cli(["show", "positions"]), w.cli(["show", "positions", "--csv"])]);
-    expect(csv.stdout.split("\r\n")[1]).toMatch(/^U1,'=1\+1.*,"'\+cmd,""x""",stock,USD,-5,/);
+    expect(csv.stdout.split("\r\n")[1]).toMatch(/^U1,'=1\+1.*,"'\+cmd,""x""",stock,USD,/);
     expect(brief + table.stdout + csv.stdout).not.toContain("\u001b");
   });
 

@@ -3,7 +3,7 @@ import project from "../../package.json" with { type: "json" };
 import { dataFolder } from "../config/locate.ts";
 import { isDay } from "../model/dates.ts";
 import { EXIT } from "../model/errors.ts";
-import { ASSET_CLASSES } from "../model/observation.ts";
+import { ASSET_CLASSES } from "../model/instrument.ts";
 import type { InitFlags } from "./init.ts";
 import type { ReadFlags } from "./read.ts";
 import type { RunFlags } from "./run.ts";

@@ -1,12 +1,12 @@
 import { dataFolder } from "../config/locate.ts";
 import { EXIT, Failure } from "../model/errors.ts";
-import type { AssetClass } from "../model/observation.ts";
+import type { AssetClass } from "../model/instrument.ts";
 import { balances, compare, listAccounts, summary } from "../query/accounts.ts";
 import { changes } from "../query/changes.ts";
+import { type Data, openData } from "../query/data.ts";
 import { type HistoryQuestion, history } from "../query/history.ts";
 import { coveredCalls, positions } from "../query/positions.ts";
 import type { Head, Question } from "../query/select.ts";
-import { type Data, openData } from "../query/view.ts";
 import * as text from "../render/answers.ts";
 import { csv } from "../render/csv.ts";
 import { type Common, print } from "./context.ts";

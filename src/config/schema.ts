@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { isDay, NEW_YORK, WEEKDAY_NAMES } from "../model/dates.ts";
 import { isLoopback } from "../model/loopback.ts";
-import { TAX_TYPES } from "../model/observation.ts";
 import { plainTicker } from "../model/option-symbol.ts";
+import { LOT_METHODS, TAX_TYPES } from "../model/preferences.ts";
 import { Secret } from "../model/secret.ts";
 
 const FLEX_URL = "https://ndcdyn.interactivebrokers.com/AccountManagement/FlexWebService";
@@ -73,6 +73,9 @@ const account = z.strictObject({
   tax_type: z.enum(TAX_TYPES).optional(),
   base_currency: currency.optional(),
   include: z.boolean().optional(),
+  closed_on: trimmed.refine(isDay, "must be a date such as 2026-12-31").optional(),
+  lot_method: z.enum(LOT_METHODS).optional(),
+  owner: name.optional(),
 });
 
 export const configSchema = z.strictObject({
@@ -109,6 +112,10 @@ export const configSchema = z.strictObject({
     .record(z.string(), typed(z.number().min(1)))
     .prefault({})
     .transform((sizes) => new Map(Object.entries(sizes).map(([symbol, size]) => [plainTicker(symbol), size]))),
+  keep_shares: z
+    .record(z.string(), z.union([z.literal("all"), typed(z.number().min(0))], 'must be a number of shares, or "all"'))
+    .prefault({})
+    .transform((kept) => new Map(Object.entries(kept).map(([symbol, shares]) => [plainTicker(symbol), shares]))),
   schedule: z
     .strictObject({
       time: trimmed

@@ -54,6 +54,7 @@ function builder({ config, clock, folder, onDamage }: Workspace, stored: History
     rules: {
       directory: config.option_directory.enabled ? readDirectory(folder, onDamage) : null,
       sharesPerContract: config.shares_per_contract,
+      keepShares: config.keep_shares,
     },
   };
   return (observations: Observation[], referenceDate: Day) =>

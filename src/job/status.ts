@@ -2,8 +2,8 @@ import { expiryWarnings } from "../config/credentials.ts";
 import type { Config } from "../config/load.ts";
 import { isoInstant, newYorkDay } from "../model/dates.ts";
 import { EXIT, Failure } from "../model/errors.ts";
+import { portfolioOf } from "../query/data.ts";
 import { headOf } from "../query/select.ts";
-import { viewOf } from "../query/view.ts";
 import { readSnapshot } from "../store/history.ts";
 import { FILES } from "../store/paths.ts";
 import { type RunStatus, readStatus } from "../store/state.ts";
@@ -34,8 +34,8 @@ function errorsOf(plan: Plan | undefined, lastRun: RunStatus | null) {
 /** How things stand now, as opposed to when the last run ended. */
 export function currentStatus(config: Config, now: number) {
   const snapshot = readSnapshot(config.dataDir, FILES.latest);
-  const view = snapshot && viewOf(snapshot, newYorkDay(now));
-  const freshness = view && headOf(view, view.accounts, undefined, view, now);
+  const portfolio = snapshot && portfolioOf(snapshot, newYorkDay(now));
+  const freshness = portfolio && headOf(portfolio, portfolio.accounts, undefined, portfolio, now);
   const warnings = expiryWarnings(config.flex.logins, newYorkDay(now));
   const lastRun =
     readStatus(config.dataDir, ({ message }) => warnings.push(`${message} The next run replaces it.`)) ?? null;

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { amount, amountsBy, day, flag, keyed, list, maybeDay, number, text } from "../model/fields.ts";
 import { accountSchema, balanceSchema } from "../portfolio/schema/account.ts";
 import { accountChangeSchema, changesSchema, positionChangeSchema } from "../portfolio/schema/changes.ts";
-import { amount, amountsBy, day, flag, keyed, list, maybeDay, number, text } from "../portfolio/schema/fields.ts";
-import { lotSchema, positionSchema } from "../portfolio/schema/position.ts";
+import { positionSchema, taxLotSchema } from "../portfolio/schema/position.ts";
 import {
   candidateSchema,
   groupSchema,
@@ -93,7 +93,7 @@ export const positions = {
     "Largest first. With `symbol`, rows have every field.",
   ),
   tax_lots: list(
-    lotSchema.extend(briefPosition.pick({ account_id: true, symbol: true }).shape),
+    taxLotSchema.extend(briefPosition.pick({ account_id: true, symbol: true }).shape),
     "With `symbol`: the open lots.",
   ),
 };

@@ -2,7 +2,7 @@ import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import project from "../../package.json" with { type: "json" };
 import { describeProblem, toProblem } from "../model/errors.ts";
-import { type Data, openData } from "../query/view.ts";
+import { type Data, openData } from "../query/data.ts";
 import { TOOLS } from "./tools.ts";
 
 const INSTRUCTIONS =

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { ASSET_CLASSES } from "../model/observation.ts";
+import { ASSET_CLASSES } from "../model/instrument.ts";
 import { balances, compare, listAccounts, summary } from "../query/accounts.ts";
 import { changes } from "../query/changes.ts";
+import type { Data } from "../query/data.ts";
 import { history, INTERVALS } from "../query/history.ts";
 import { coveredCalls, positions } from "../query/positions.ts";
-import type { Data } from "../query/view.ts";
 import { page } from "./paging.ts";
 import * as schemas from "./schemas.ts";
 

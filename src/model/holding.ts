@@ -1,18 +1,11 @@
 import type { Day } from "./dates.ts";
+import { bounded, isPricedInPercent, type StatedInstrument, toInstrument } from "./instrument.ts";
 import { type Amount, divide, minus, sum, times } from "./money.ts";
-import type { AssetClass, Holding, OptionTerms } from "./observation.ts";
-import { formatOptionSymbol, parseOptionSymbol, tickerOfRoot } from "./option-symbol.ts";
+import type { Holding } from "./observation.ts";
 
-/** A position as either source states it. Users tick different fields, so nearly all may be absent. */
-export interface StatedHolding {
-  symbol: string;
-  conid: string | null;
-  description: string | null;
-  /** IBKR's code, such as STK. Both sources use the same ones. */
-  category: string | null;
-  currency: string | null;
+/** A position as either source states it. */
+export interface StatedHolding extends StatedInstrument {
   quantity: number;
-  multiplier: Amount;
   price: Amount;
   /** For a future or CFD this is its size, not its worth. */
   value: Amount;
@@ -22,42 +15,9 @@ export interface StatedHolding {
   rate: Amount;
   exchange: string | null;
   hasOptions: boolean | null;
-  underlying: string | null;
-  underlyingConid: string | null;
-  putOrCall: string | null;
-  strike: Amount;
-  expiry: Day | null;
+  subCategory?: string | null;
+  maturity?: Day | null;
 }
-
-const CATEGORIES = new Map<string, AssetClass>([
-  ["STK", "stock"],
-  ["OPT", "option"],
-  ["FSOPT", "option"],
-  ["FUT", "future"],
-  ["FOP", "future_option"],
-  ["FSFOP", "future_option"],
-  ["BOND", "bond"],
-  ["BILL", "bill"],
-  ["FUND", "fund"],
-  ["WAR", "warrant"],
-  ["IOPT", "warrant"],
-  ["CFD", "cfd"],
-  ["FXCFD", "cfd"],
-  ["CRYPTO", "crypto"],
-  ["CMDTY", "commodity"],
-  ["CASH", "forex"],
-]);
-const HELD_BY_THE_UNIT = new Set<AssetClass>(["stock", "fund", "bond", "bill", "crypto", "forex"]);
-const RIGHTS = new Map<string, "call" | "put">([
-  ["C", "call"],
-  ["CALL", "call"],
-  ["P", "put"],
-  ["PUT", "put"],
-]);
-/** Outside text is repeated in bounded answers, so it is bounded too. No real name comes near. */
-const LONGEST_TEXT = 120;
-
-export const isPricedInPercent = (assetClass: AssetClass): boolean => assetClass === "bond" || assetClass === "bill";
 
 /** It could be a stock with lots, or a future whose stated value is only its size. */
 export const isUnclassed = (holding: Holding): boolean =>
@@ -76,25 +36,8 @@ function impliedMultiplier({ value, quantity, price, cost, unitCost }: StatedHol
 /** Derives what follows from the stated fields, and leaves the rest null. */
 export function toHolding(stated: StatedHolding): Holding {
   const { quantity, category } = stated;
-  const known = category === null ? undefined : CATEGORIES.get(category.toUpperCase());
-  const listed = known === undefined || known === "option" ? parseOptionSymbol(stated.symbol) : null;
-  const assetClass = known ?? (listed && category === null ? "option" : "unknown");
-  const right = RIGHTS.get(stated.putOrCall?.toUpperCase() ?? "") ?? listed?.right ?? null;
-  const isOption = assetClass === "option" || assetClass === "future_option" || (assetClass === "unknown" && right);
-  const option: OptionTerms | null = isOption
-    ? {
-        underlying: stated.underlying?.slice(0, LONGEST_TEXT) ?? (listed && tickerOfRoot(listed.root)),
-        underlying_conid: stated.underlyingConid,
-        root: listed?.root ?? null,
-        right,
-        strike: stated.strike || (listed?.strike ?? null),
-        expiry: stated.expiry ?? listed?.expiry ?? null,
-      }
-    : null;
-
-  const standard = listed && listed.root === tickerOfRoot(listed.root) ? 100 : null;
-  const given = stated.multiplier !== null && stated.multiplier > 0 ? stated.multiplier : null;
-  const multiplier = given ?? (HELD_BY_THE_UNIT.has(assetClass) ? 1 : (impliedMultiplier(stated) ?? standard));
+  const instrument = toInstrument(stated, () => impliedMultiplier(stated));
+  const { asset_class: assetClass, multiplier } = instrument;
   // Without an asset class, a price may be one in percent of par.
   const units = assetClass === "unknown" ? null : times(quantity, isPricedInPercent(assetClass) ? 0.01 : multiplier);
   const value = stated.value ?? times(stated.price, units);
@@ -106,9 +49,9 @@ export function toHolding(stated: StatedHolding): Holding {
   const inCashAlready = assetClass === "future" || assetClass === "forex";
 
   return {
-    symbol: listed ? formatOptionSymbol(listed) : stated.symbol.slice(0, LONGEST_TEXT),
+    symbol: instrument.symbol,
     conid: stated.conid,
-    description: stated.description?.slice(0, LONGEST_TEXT) ?? null,
+    description: instrument.description,
     asset_class: assetClass,
     currency: stated.currency,
     quantity,
@@ -120,9 +63,11 @@ export function toHolding(stated: StatedHolding): Holding {
     unrealized_pnl: gain,
     fx_rate_to_base: stated.rate !== null && stated.rate > 0 ? stated.rate : null,
     listing_exchange: stated.exchange,
-    broker_asset_class: category?.slice(0, LONGEST_TEXT) ?? null,
+    broker_asset_class: category && bounded(category),
+    broker_sub_category: stated.subCategory ? bounded(stated.subCategory) : null,
     broker_has_options: stated.hasOptions,
-    option,
+    maturity: stated.maturity ?? null,
+    option: instrument.option,
     tax_lots: [],
   };
 }
@@ -142,12 +87,3 @@ export function mergeHoldings(parts: [Holding, ...Holding[]]): Holding {
     tax_lots: parts.flatMap((part) => part.tax_lots),
   };
 }
-
-/** Symbols are reused across markets, so they identify an instrument only where the conid is not ticked. */
-export const symbolKey = (holding: Pick<Holding, "symbol" | "currency">): string =>
-  `${holding.symbol}\n${holding.currency}`;
-export const instrumentKey = (holding: Holding): string => holding.conid ?? symbolKey(holding);
-
-/** Stands in for a symbol that is not ticked, in brackets so that it is never taken for a ticker. */
-export const standInSymbol = (name: string): string => `(${name})`;
-export const isUnnamed = (holding: Holding): boolean => holding.symbol.startsWith("(");

@@ -1,8 +1,10 @@
 import type { Day } from "../model/dates.ts";
-import { isPricedInPercent, isUnclassed } from "../model/holding.ts";
+import { isUnclassed } from "../model/holding.ts";
+import { isPricedInPercent } from "../model/instrument.ts";
 import { compareText, groupBy } from "../model/lists.ts";
 import { type Amount, cents, convert, sum } from "../model/money.ts";
-import type { Holding, Observation, TaxType } from "../model/observation.ts";
+import type { Holding, Observation } from "../model/observation.ts";
+import { type AccountSettings, taxTypeOf } from "../model/preferences.ts";
 import { balancesOf } from "./balances.ts";
 import { type ContractRules, contractsIn } from "./contracts.ts";
 import { coverageOf } from "./coverage.ts";
@@ -15,13 +17,6 @@ import { reconcile } from "./reconciliation.ts";
 import type { Account } from "./schema/account.ts";
 import type { Option, Position } from "./schema/position.ts";
 
-export interface AccountSettings {
-  alias?: string;
-  tax_type?: TaxType;
-  base_currency?: string;
-  include?: boolean;
-}
-
 export interface AccountContext {
   settings: AccountSettings;
   /** From the last statement. The gateway's word for an IRA is unverified. */
@@ -30,13 +25,6 @@ export interface AccountContext {
   rules: ContractRules;
   market: Market;
   today: Day;
-}
-
-function taxTypeOf(customerType: string | null): TaxType {
-  if (customerType === null) return "unknown";
-  if (/roth/i.test(customerType)) return "roth_ira";
-  if (/traditional/i.test(customerType)) return "traditional_ira";
-  return /^(individual|joint)\b/i.test(customerType) && !/\bira\b|retire/i.test(customerType) ? "taxable" : "other";
 }
 
 function toPosition(
@@ -69,15 +57,17 @@ function toPosition(
     shares_to_next_lot: lots.toNextLot,
     option,
     tax_lots: holding.tax_lots
-      .map(({ quantity, opened_on, cost_basis, held_since }) => {
+      .map(({ quantity, opened_on, cost_basis, held_since, vests_on }) => {
         const longTerm = taxed && quantity > 0 && held_since !== null ? longTermOn(held_since) : null;
-        return { quantity, opened_on, cost_basis, long_term_on: longTerm, held_since };
+        return { quantity, opened_on, cost_basis, long_term_on: longTerm, held_since, vests_on };
       })
       .sort((a, b) => compareText(a.opened_on, b.opened_on) || a.quantity - b.quantity),
     price_in_percent: isPricedInPercent(holding.asset_class),
     fx_rate_to_base: holding.fx_rate_to_base,
     listing_exchange: holding.listing_exchange,
     broker_asset_class: holding.broker_asset_class,
+    broker_sub_category: holding.broker_sub_category,
+    maturity: holding.maturity,
     broker_has_options: holding.broker_has_options,
   };
 }

@@ -1,4 +1,4 @@
-import { symbolKey } from "../model/holding.ts";
+import { symbolKey } from "../model/instrument.ts";
 import { compareText } from "../model/lists.ts";
 import { type Amount, convert, minus, sum } from "../model/money.ts";
 import { type Converter, converter } from "./rates.ts";

@@ -1,6 +1,7 @@
+import type { OptionTerms } from "../model/instrument.ts";
 import { groupBy } from "../model/lists.ts";
 import type { Amount } from "../model/money.ts";
-import type { Holding, OptionTerms } from "../model/observation.ts";
+import type { Holding } from "../model/observation.ts";
 import { type OptionDirectory, plainTicker, tickerOfRoot } from "../model/option-symbol.ts";
 import { listingOf } from "./listing.ts";
 
@@ -8,6 +9,8 @@ export interface ContractRules {
   directory: OptionDirectory | null;
   /** From the config, by plain ticker or option root. */
   sharesPerContract: Map<string, number>;
+  /** From the config, by plain ticker: shares that are never offered. */
+  keepShares: Map<string, number | "all">;
 }
 
 /** An option, with what it is written on. */

@@ -1,6 +1,7 @@
 import { addDays, calendarDay, type Day, daysBetween } from "../model/dates.ts";
+import type { OptionTerms } from "../model/instrument.ts";
 import { sum } from "../model/money.ts";
-import type { Observation, OptionTerms } from "../model/observation.ts";
+import type { Observation } from "../model/observation.ts";
 import type { Account } from "./schema/account.ts";
 import type { Position } from "./schema/position.ts";
 

@@ -1,7 +1,7 @@
 import { type Day, daysBetween } from "../model/dates.ts";
 import { compareText, distinct } from "../model/lists.ts";
 import type { Reading } from "../model/observation.ts";
-import type { AccountSettings } from "./account.ts";
+import type { AccountSettings } from "../model/preferences.ts";
 import { notice } from "./attention.ts";
 import type { Attention } from "./schema/snapshot.ts";
 

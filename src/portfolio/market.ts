@@ -1,5 +1,5 @@
 import type { Day } from "../model/dates.ts";
-import { instrumentKey, isUnnamed } from "../model/holding.ts";
+import { instrumentKey, isUnnamed } from "../model/instrument.ts";
 import { groupBy, unanimous } from "../model/lists.ts";
 import type { Amount } from "../model/money.ts";
 import type { Holding, Observation } from "../model/observation.ts";

@@ -1,6 +1,7 @@
 import { type Day, daysBetween } from "../model/dates.ts";
 import { type Amount, cents, convert, divide, minus, share, sum, times } from "../model/money.ts";
-import type { Observation, TaxType } from "../model/observation.ts";
+import type { Observation } from "../model/observation.ts";
+import type { TaxType } from "../model/preferences.ts";
 import type { Contract } from "./contracts.ts";
 import type { Coverage } from "./coverage.ts";
 import { expiryCounts } from "./day-counts.ts";

@@ -1,7 +1,8 @@
 import { type Day, staleAfter } from "../model/dates.ts";
 import { compareText } from "../model/lists.ts";
 import { type Observation, SCHEMA_VERSION } from "../model/observation.ts";
-import { type AccountSettings, buildAccount } from "./account.ts";
+import type { AccountSettings } from "../model/preferences.ts";
+import { buildAccount } from "./account.ts";
 import { attentionOf } from "./attention.ts";
 import { CANNOT_KNOW } from "./codes.ts";
 import type { ContractRules } from "./contracts.ts";

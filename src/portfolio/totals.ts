@@ -1,4 +1,4 @@
-import { instrumentKey } from "../model/holding.ts";
+import { instrumentKey } from "../model/instrument.ts";
 import { compareText, groupBy } from "../model/lists.ts";
 import { type Amount, convert, share, sum } from "../model/money.ts";
 import { sumBy } from "./account.ts";

@@ -3,12 +3,12 @@ import { type Amount, convert, minus, share, sum } from "../model/money.ts";
 import { rateToBase } from "../portfolio/rates.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import { groupTotals, holdingsOf, totalsOf } from "../portfolio/totals.ts";
+import type { Data, Portfolio } from "./data.ts";
 import { type Question, select } from "./select.ts";
-import type { Data, View } from "./view.ts";
 
 const LARGEST = 10;
 
-function accountRow(account: Account, { snapshot, rateOf }: View) {
+function accountRow(account: Account, { snapshot, rateOf }: Portfolio) {
   return {
     ...pick(account, "account_id", "alias", "tax_type", "source", "as_of", "carried_over"),
     ...pick(account, "base_currency", "net_liquidation", "cash", "buying_power"),
@@ -18,41 +18,43 @@ function accountRow(account: Account, { snapshot, rateOf }: View) {
   };
 }
 
-function totalsFor(view: View, accounts: Account[]) {
-  const { totals } = view.snapshot;
+function totalsFor(portfolio: Portfolio, accounts: Account[]) {
+  const { totals } = portfolio.snapshot;
   // The accounts have a list of their own, which can be paged.
   const { by_account, carried_over_accounts, ...rest } =
-    accounts === view.accounts ? totals : totalsOf(accounts, totals.currency, view.rateOf);
+    accounts === portfolio.accounts ? totals : totalsOf(accounts, totals.currency, portfolio.rateOf);
   return rest;
 }
 
 export function listAccounts(data: Data, question: Question) {
-  const { view, accounts, head } = select(data, question);
-  return { ...head, accounts: accounts.map((account) => accountRow(account, view)) };
+  const { portfolio, accounts, head } = select(data, question);
+  return { ...head, accounts: accounts.map((account) => accountRow(account, portfolio)) };
 }
 
 export function summary(data: Data, question: Question) {
-  const { view, accounts, head } = select(data, question);
-  const totals = totalsFor(view, accounts);
+  const { portfolio, accounts, head } = select(data, question);
+  const totals = totalsFor(portfolio, accounts);
   const holdings =
-    accounts === view.accounts ? view.snapshot.holdings : holdingsOf(accounts, totals.net_liquidation, view.rateOf);
+    accounts === portfolio.accounts
+      ? portfolio.snapshot.holdings
+      : holdingsOf(accounts, totals.net_liquidation, portfolio.rateOf);
   return {
     ...head,
     totals,
-    accounts: accounts.map((account) => accountRow(account, view)),
+    accounts: accounts.map((account) => accountRow(account, portfolio)),
     largest_holdings: holdings.slice(0, LARGEST).map(({ account_ids, ...holding }) => holding),
-    cannot_know: view.snapshot.cannot_know,
+    cannot_know: portfolio.snapshot.cannot_know,
   };
 }
 
 export function balances(data: Data, question: Question) {
-  const { view, accounts, head } = select(data, question);
-  const { currency, cash, cash_by_currency, net_liquidation } = totalsFor(view, accounts);
+  const { portfolio, accounts, head } = select(data, question);
+  const { currency, cash, cash_by_currency, net_liquidation } = totalsFor(portfolio, accounts);
   const rows = accounts.flatMap(({ account_id, alias, tax_type, source, as_of, balances }) =>
     balances.map((balance) => ({ account_id, alias, tax_type, source, as_of, ...balance })),
   );
   const inTotalsCurrency = (account: Account, row: Account["balances"][number]): Amount =>
-    convert(convert(row.put_obligation, rateToBase(account, row.currency)), view.rateOf(account));
+    convert(convert(row.put_obligation, rateToBase(account, row.currency)), portfolio.rateOf(account));
   const owed =
     cash === null
       ? null
@@ -73,17 +75,17 @@ export function balances(data: Data, question: Question) {
 
 /** Accounts and tax types side by side, all in one currency, each set against the taxable accounts. */
 export function compare(data: Data, question: Question) {
-  const { view, accounts, head } = select(data, question);
-  const { currency, net_liquidation: whole, cash } = totalsFor(view, accounts);
+  const { portfolio, accounts, head } = select(data, question);
+  const { currency, net_liquidation: whole, cash } = totalsFor(portfolio, accounts);
   const byType = groupBy(accounts, (account): string => account.tax_type);
-  const taxable = byType.has("taxable") ? groupTotals(byType.get("taxable") ?? [], whole, view.rateOf) : undefined;
+  const taxable = byType.has("taxable") ? groupTotals(byType.get("taxable") ?? [], whole, portfolio.rateOf) : undefined;
   const figures = (group: Account[]) => {
-    const totals = totalsOf(group, currency, view.rateOf);
+    const totals = totalsOf(group, currency, portfolio.rateOf);
     return {
       net_liquidation: totals.net_liquidation,
       cash: totals.cash,
       weight: share(totals.net_liquidation, whole),
-      unrealized_pnl: sum(group.map((account) => convert(account.unrealized_pnl, view.rateOf(account)))),
+      unrealized_pnl: sum(group.map((account) => convert(account.unrealized_pnl, portfolio.rateOf(account)))),
       covered_call_lots_available: totals.covered_call_lots_available,
       net_liquidation_vs_taxable: minus(totals.net_liquidation, taxable?.net_liquidation ?? null),
       cash_vs_taxable: minus(totals.cash, taxable?.cash ?? null),

@@ -4,8 +4,8 @@ import { changesOf, sumChanges } from "../portfolio/changes.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import type { Changes } from "../portfolio/schema/changes.ts";
 import { earlierRows, readAccounts } from "../store/history.ts";
+import type { Data, Portfolio } from "./data.ts";
 import { type Question, requireOrder, select } from "./select.ts";
-import type { Data, View } from "./view.ts";
 
 const NOTHING_EARLIER = {
   previous_as_of: null,
@@ -19,8 +19,8 @@ const NOTHING_EARLIER = {
 };
 
 /** For the whole household, since one account's statement may have the rates for another. */
-function compareWithHistory(data: Data, view: View, from: Day | undefined): Changes | null {
-  const { accounts, snapshot } = view;
+function compareWithHistory(data: Data, portfolio: Portfolio, from: Day | undefined): Changes | null {
+  const { accounts, snapshot } = portfolio;
   const earlier = readAccounts(data.folder, earlierRows(data.history(), accounts, snapshot.former_accounts, from));
   if (from !== undefined && earlier.length === 0) {
     throw new Failure(
@@ -32,18 +32,18 @@ function compareWithHistory(data: Data, view: View, from: Day | undefined): Chan
   }
   // Against a chosen date, an account with old data may have changed all the same.
   const later = from === undefined ? accounts : accounts.map((account) => ({ ...account, carried_over: false }));
-  return changesOf(later, earlier, snapshot.totals.currency, view.rateOf);
+  return changesOf(later, earlier, snapshot.totals.currency, portfolio.rateOf);
 }
 
 /** `from` takes each account's last observation up to that date. Without it, the one before its own. */
 export function changes(data: Data, question: Question & { from?: Day }) {
-  const { view, accounts, head } = select(data, question);
+  const { portfolio, accounts, head } = select(data, question);
   const { from } = question;
   requireOrder(from, head.as_of);
-  const stored = from === undefined ? view.snapshot.changes : undefined;
-  const whole = stored === undefined ? compareWithHistory(data, view, from) : stored;
-  const found = whole && narrowed(whole, view, accounts);
-  const { accounts: compared, ...rest } = found ?? { ...NOTHING_EARLIER, currency: view.snapshot.totals.currency };
+  const stored = from === undefined ? portfolio.snapshot.changes : undefined;
+  const whole = stored === undefined ? compareWithHistory(data, portfolio, from) : stored;
+  const found = whole && narrowed(whole, portfolio, accounts);
+  const { accounts: compared, ...rest } = found ?? { ...NOTHING_EARLIER, currency: portfolio.snapshot.totals.currency };
   return {
     ...head,
     ...rest,
@@ -54,8 +54,8 @@ export function changes(data: Data, question: Question & { from?: Day }) {
   };
 }
 
-function narrowed(all: Changes, view: View, accounts: Account[]): Changes {
-  if (accounts === view.accounts) return all;
+function narrowed(all: Changes, portfolio: Portfolio, accounts: Account[]): Changes {
+  if (accounts === portfolio.accounts) return all;
   const chosen = new Set(accounts.map(({ account_id }) => account_id));
   const only = <Row extends { account_id: string }>(rows: Row[]) =>
     rows.filter(({ account_id }) => chosen.has(account_id));

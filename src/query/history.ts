@@ -2,8 +2,8 @@ import type { Day } from "../model/dates.ts";
 import { compareText, groupBy, unanimous } from "../model/lists.ts";
 import { convert, minus, sum } from "../model/money.ts";
 import { type HistoryRow, newestRows } from "../store/history.ts";
+import type { Data } from "./data.ts";
 import { headOf, idsInHistory, type Question, requireOrder } from "./select.ts";
-import type { Data } from "./view.ts";
 
 export const INTERVALS = ["day", "month", "year"] as const;
 

@@ -1,25 +1,15 @@
+import type { AssetClass } from "../model/instrument.ts";
+import { symbolMatcher } from "../model/instrument.ts";
 import { pick } from "../model/lists.ts";
 import { convert, share, sum } from "../model/money.ts";
-import type { AssetClass } from "../model/observation.ts";
-import { plainTicker, tickerOfRoot } from "../model/option-symbol.ts";
 import { candidatesOf } from "../portfolio/covered-calls.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import type { Position } from "../portfolio/schema/position.ts";
 import { holdingsOf, largestFirst } from "../portfolio/totals.ts";
+import type { Data, Portfolio } from "./data.ts";
 import { type Question, select } from "./select.ts";
-import type { Data, View } from "./view.ts";
 
-/** A stock's symbol also finds the options on it. */
-export function symbolMatcher(symbol: string | undefined): (position: Pick<Position, "symbol" | "option">) => boolean {
-  if (!symbol) return () => true;
-  const wanted = plainTicker(symbol);
-  const isWanted = (name: string | null | undefined) =>
-    !!name && name[0]?.toUpperCase() === wanted[0] && plainTicker(name) === wanted;
-  return ({ symbol, option }) =>
-    isWanted(symbol) || isWanted(option?.underlying) || (!!option?.root && isWanted(tickerOfRoot(option.root)));
-}
-
-function workOutRows({ accounts, snapshot, rateOf, today }: View) {
+function workOutRows({ accounts, snapshot, rateOf, today }: Portfolio) {
   const positions = accounts.flatMap((account) =>
     account.positions.map((position) => {
       const value = convert(position.market_value_base, rateOf(account));
@@ -37,24 +27,24 @@ function workOutRows({ accounts, snapshot, rateOf, today }: View) {
   return { positions: positions.sort(largestFirst), candidates: candidatesOf(accounts, today) };
 }
 
-/** A server answers many questions from one view, so its rows are worked out once. */
-const rowsOfViews = new WeakMap<View, ReturnType<typeof workOutRows>>();
+/** A server answers many questions from one portfolio, so its rows are worked out once. */
+const rowsOfPortfolios = new WeakMap<Portfolio, ReturnType<typeof workOutRows>>();
 
-function rowsOf(view: View, accounts: Account[]) {
-  const rows = rowsOfViews.get(view) ?? workOutRows(view);
-  rowsOfViews.set(view, rows);
+function rowsOf(portfolio: Portfolio, accounts: Account[]) {
+  const rows = rowsOfPortfolios.get(portfolio) ?? workOutRows(portfolio);
+  rowsOfPortfolios.set(portfolio, rows);
   const ids = new Set(accounts.map(({ account_id }) => account_id));
   const isChosen = ({ account_id }: { account_id: string }) => ids.has(account_id);
   return { positions: rows.positions.filter(isChosen), candidates: rows.candidates.filter(isChosen) };
 }
 
 export function positions(data: Data, question: Question & { assetClass?: AssetClass }) {
-  const { view, accounts, head } = select(data, question);
-  const { currency, net_liquidation: whole } = view.snapshot.totals;
+  const { portfolio, accounts, head } = select(data, question);
+  const { currency, net_liquidation: whole } = portfolio.snapshot.totals;
   const hasSymbol = symbolMatcher(question.symbol);
   const matches = (position: Position) =>
     (question.assetClass ?? position.asset_class) === position.asset_class && hasSymbol(position);
-  const rows = rowsOf(view, accounts).positions.filter(matches);
+  const rows = rowsOf(portfolio, accounts).positions.filter(matches);
   const value = sum(rows.map((row) => row.value));
   const narrowed = !question.symbol
     ? []
@@ -62,7 +52,7 @@ export function positions(data: Data, question: Question & { assetClass?: AssetC
   return {
     ...head,
     totals: { currency, value, weight: share(value, whole) },
-    across_accounts: holdingsOf(narrowed, whole, view.rateOf).map(({ account_ids, ...holding }) => holding),
+    across_accounts: holdingsOf(narrowed, whole, portfolio.rateOf).map(({ account_ids, ...holding }) => holding),
     positions: rows,
     tax_lots: (question.symbol ? rows : []).flatMap(({ account_id, symbol, tax_lots }) =>
       tax_lots.map((lot) => ({ account_id, symbol, ...lot })),
@@ -71,9 +61,9 @@ export function positions(data: Data, question: Question & { assetClass?: AssetC
 }
 
 export function coveredCalls(data: Data, question: Question) {
-  const { view, accounts, head } = select(data, question);
+  const { portfolio, accounts, head } = select(data, question);
   const hasSymbol = symbolMatcher(question.symbol);
-  const rows = rowsOf(view, accounts);
+  const rows = rowsOf(portfolio, accounts);
   const candidates = rows.candidates.filter(({ symbol }) => hasSymbol({ symbol, option: null }));
   const others = rows.positions.filter(
     (row) =>
@@ -92,6 +82,6 @@ export function coveredCalls(data: Data, question: Question) {
       ...pick(row, "account_id", "alias", "symbol", "quantity"),
       ...pick(row, "covered_call_lots", "covered_call_lots_available", "covered_call_reason"),
     })),
-    cannot_know: view.snapshot.cannot_know,
+    cannot_know: portfolio.snapshot.cannot_know,
   };
 }

@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { EXIT, Failure } from "../model/errors.ts";
+import { symbolMatcher } from "../model/instrument.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import { rawStatementRows } from "../sources/flex/reader.ts";
 import { MAX_STATEMENT_BYTES } from "../sources/flex/refusals.ts";
 import { rawGatewayRows } from "../sources/gateway/reader.ts";
 import { readBytes } from "../store/read.ts";
-import { symbolMatcher } from "./positions.ts";
+import type { Data } from "./data.ts";
 import { type Question, select } from "./select.ts";
-import type { Data } from "./view.ts";
 
 function unpack(folder: string, file: string): Buffer {
   const bytes = readBytes(folder, file);

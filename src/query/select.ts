@@ -5,7 +5,7 @@ import { notice, worstFirst } from "../portfolio/attention.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import { assembleSnapshot, newestFirst } from "../portfolio/snapshot.ts";
 import { type HistoryRow, newestRows, readAccounts } from "../store/history.ts";
-import { type Data, type View, viewOf } from "./view.ts";
+import { type Data, type Portfolio, portfolioOf } from "./data.ts";
 
 export interface Question {
   /** An id, an alias, several of them with commas between, or "all". */
@@ -35,7 +35,7 @@ function chosenIds(known: Named[], asked: string | undefined): Set<string> | und
 }
 
 /** In the past, the household is today's accounts and those that have left it. Any stored account can be asked for by name. */
-export function idsInHistory({ snapshot }: View, rows: HistoryRow[], asked: string | undefined) {
+export function idsInHistory({ snapshot }: Portfolio, rows: HistoryRow[], asked: string | undefined) {
   const current = snapshot.accounts.map(({ account_id }) => account_id);
   const others = distinct(rows.map((row) => row.account_id)).filter((id) => !current.includes(id));
   const known = [...snapshot.accounts, ...others.map((id) => ({ account_id: id, alias: null }))];
@@ -43,7 +43,11 @@ export function idsInHistory({ snapshot }: View, rows: HistoryRow[], asked: stri
 }
 
 /** The whole household on that day, so that weights and rates are those that a reader of that day saw. */
-function viewOn(data: Data, date: Day, asked: string | undefined): { view: View; ids: Set<string> | undefined } {
+function portfolioOn(
+  data: Data,
+  date: Day,
+  asked: string | undefined,
+): { portfolio: Portfolio; ids: Set<string> | undefined } {
   const latest = data.latest();
   const rows = data.history();
   const { chosen, household } = idsInHistory(latest, rows, asked);
@@ -65,7 +69,7 @@ function viewOn(data: Data, date: Day, asked: string | undefined): { view: View;
   const isLatest =
     present.size === current.size &&
     latest.accounts.every(({ account_id, as_of }) => as_of === date && present.has(account_id));
-  if (isLatest) return { view: latest, ids: chosen };
+  if (isLatest) return { portfolio: latest, ids: chosen };
 
   const accounts = readAccounts(data.folder, present.values()).map((account) => {
     const { alias, tax_type, tax_type_source } = current.get(account.account_id) ?? account;
@@ -88,14 +92,23 @@ function viewOn(data: Data, date: Day, asked: string | undefined): { view: View;
   // What needed attention then. Counted from today, every option of that day would be reported as expired.
   const attention = worstFirst([...snapshot.attention, ...absent]);
   return {
-    view: { ...viewOf({ ...snapshot, complete: absent.length === 0, former_accounts }, latest.today), attention },
+    portfolio: {
+      ...portfolioOf({ ...snapshot, complete: absent.length === 0, former_accounts }, latest.today),
+      attention,
+    },
     ids: chosen,
   };
 }
 
 /** What every answer starts with. `ids` is undefined for the whole household. */
-export function headOf(view: View, shown: Dated[], ids: Set<string> | undefined, latest: View, now: number) {
-  const { snapshot } = view;
+export function headOf(
+  portfolio: Portfolio,
+  shown: Dated[],
+  ids: Set<string> | undefined,
+  latest: Portfolio,
+  now: number,
+) {
+  const { snapshot } = portfolio;
   const byAge = shown.toSorted(newestFirst);
   const { source, as_of } = byAge[0] ?? snapshot;
   const deadline = ids ? staleAfter(byAge.at(-1)?.as_of ?? as_of) : snapshot.stale_after;
@@ -105,18 +118,18 @@ export function headOf(view: View, shown: Dated[], ids: Set<string> | undefined,
   const cause = superseded
     ? `There is newer data, of ${latest.snapshot.as_of}.`
     : `This data went out of date at ${deadline}.`;
-  const attention = view.attention.filter(({ account_id }) => !ids || account_id === null || ids.has(account_id));
+  const attention = portfolio.attention.filter(({ account_id }) => !ids || account_id === null || ids.has(account_id));
   const hasGap = attention.some(
     ({ code, account_id }) => account_id !== null && (code === "account_carried_over" || code === "account_unobserved"),
   );
   return {
     source,
-    origin: view.accounts.find(({ account_id }) => account_id === byAge[0]?.account_id)?.origin ?? snapshot.origin,
+    origin: portfolio.accounts.find(({ account_id }) => account_id === byAge[0]?.account_id)?.origin ?? snapshot.origin,
     as_of,
     stale,
     stale_after: deadline,
     complete: ids ? !hasGap : snapshot.complete,
-    reference_date: view.today,
+    reference_date: portfolio.today,
     attention: stale
       ? worstFirst([notice("stale_data", `${cause} Do not act on it as current.`), ...attention])
       : attention,
@@ -128,9 +141,11 @@ export type Head = ReturnType<typeof headOf>;
 /** The accounts that a question is about. */
 export function select(data: Data, { account, date }: Question) {
   const latest = data.latest();
-  const { view, ids } = date ? viewOn(data, date, account) : { view: latest, ids: chosenIds(latest.accounts, account) };
-  const accounts = ids ? view.accounts.filter(({ account_id }) => ids.has(account_id)) : view.accounts;
-  return { view, accounts, head: headOf(view, accounts, ids, latest, data.now()) };
+  const { portfolio, ids } = date
+    ? portfolioOn(data, date, account)
+    : { portfolio: latest, ids: chosenIds(latest.accounts, account) };
+  const accounts = ids ? portfolio.accounts.filter(({ account_id }) => ids.has(account_id)) : portfolio.accounts;
+  return { portfolio, accounts, head: headOf(portfolio, accounts, ids, latest, data.now()) };
 }
 
 export function requireOrder(from: Day | undefined, to: Day | undefined): void {

@@ -1,3 +1,4 @@
+import { money, quantity } from "../model/labels.ts";
 import type { Attention } from "../portfolio/schema/snapshot.ts";
 import type { balances, compare, listAccounts, summary } from "../query/accounts.ts";
 import type { changes } from "../query/changes.ts";
@@ -6,7 +7,7 @@ import type { coveredCalls, positions } from "../query/positions.ts";
 import type { rawPositions } from "../query/raw.ts";
 import type { Head } from "../query/select.ts";
 import { type Columns, table } from "./table.ts";
-import { accountName, candidateNote, money, percent, quantity, signedMoney, since, sparkline } from "./text.ts";
+import { accountName, candidateNote, percent, signedMoney, since, sparkline } from "./text.ts";
 
 /* Each answer as blocks of lines for a terminal. */
 

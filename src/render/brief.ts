@@ -1,6 +1,7 @@
 import { isStale } from "../model/dates.ts";
+import { money, quantity } from "../model/labels.ts";
 import type { Snapshot } from "../portfolio/schema/snapshot.ts";
-import { accountName, candidateNote, money, percent, printable, quantity, signedMoney, since } from "./text.ts";
+import { accountName, candidateNote, percent, printable, signedMoney, since } from "./text.ts";
 
 const MOST_BYTES = 4000;
 

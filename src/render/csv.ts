@@ -1,5 +1,6 @@
+import { plainNumber } from "../model/labels.ts";
 import { distinct } from "../model/lists.ts";
-import { plainNumber, printable } from "./text.ts";
+import { printable } from "./text.ts";
 
 function cell(value: unknown): string {
   if (value === null || value === undefined) return "";

@@ -1,16 +1,8 @@
+import { money } from "../model/labels.ts";
+
 /** Control and direction characters from outside could move the cursor, recolour or reorder what is shown. */
 export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, " ");
 
-const withCommas = (digits: string): string =>
-  digits.replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
-
-/** Never with an exponent, which String() gives below a millionth. */
-export const plainNumber = (value: number): string =>
-  /e-/.test(String(value)) ? value.toFixed(12).replace(/\.?0+$/, "") : String(value);
-
-export const quantity = (value: number | null): string => (value === null ? "unknown" : withCommas(plainNumber(value)));
-export const money = (value: number | null): string =>
-  value === null ? "unknown" : withCommas(value.toFixed(2).replace(/^-(?=0\.00$)/, ""));
 export const signedMoney = (value: number | null): string => (value !== null && value > 0 ? "+" : "") + money(value);
 export const percent = (value: number | null): string =>
   value === null ? "unknown" : `${(value * 100).toFixed(1).replace("-0.0", "0.0")}%`;

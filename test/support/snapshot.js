@@ -25,7 +25,7 @@ export function snapshotOfXml(
     currency,
     settings: new Map(Object.entries(settings)),
     customerTypes: new Map(),
-    rules: { directory, sharesPerContract: new Map(Object.entries(sizes)) },
+    rules: { directory, sharesPerContract: new Map(Object.entries(sizes)), keepShares: new Map() },
   });
 }
 

@@ -24,7 +24,7 @@ import { statementXml } from "../../src/demo/statement.ts";
 import { importFiles } from "../../src/job/import.ts";
 import { runOnce } from "../../src/job/run.ts";
 import { expectedDate } from "../../src/model/dates.ts";
-import { openData } from "../../src/query/view.ts";
+import { openData } from "../../src/query/data.ts";
 import { simulatedClock } from "./clock.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { amount, day, list, maybeDay, maybeText, number, text } from "../../model/fields.ts";
 import { accountSchema } from "./account.ts";
-import { amount, day, list, maybeDay, maybeText, number, text } from "./fields.ts";
 import { positionSchema } from "./position.ts";
 
 const { account_id, alias, base_currency } = accountSchema.shape;

@@ -1,8 +1,4 @@
 import * as z from "zod";
-import { SCHEMA_VERSION } from "../../model/observation.ts";
-import { ATTENTION, SEVERITIES } from "../codes.ts";
-import { accountSchema } from "./account.ts";
-import { changesSchema } from "./changes.ts";
 import {
   amount,
   amountsBy,
@@ -16,7 +12,11 @@ import {
   maybeText,
   number,
   text,
-} from "./fields.ts";
+} from "../../model/fields.ts";
+import { SCHEMA_VERSION } from "../../model/observation.ts";
+import { ATTENTION, SEVERITIES } from "../codes.ts";
+import { accountSchema } from "./account.ts";
+import { changesSchema } from "./changes.ts";
 import { positionSchema } from "./position.ts";
 
 const account = accountSchema.shape;

@@ -79,6 +79,9 @@ export function readFigures(
     settled_cash: inBase?.settled_cash ?? null,
     accruals: nav.length === 0 ? null : sum(ACCRUALS.map((attribute) => total(NAV, nav, attribute) ?? 0)),
     buying_power: null,
+    generated_at: null,
+    profit_pending: false,
+    closed_on: null,
     balances,
     rates: readRates(rows.rates, positions, base, asOf, readDate),
   };

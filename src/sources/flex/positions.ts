@@ -1,5 +1,6 @@
 import { quoted } from "../../model/errors.ts";
-import { mergeHoldings, standInSymbol, toHolding } from "../../model/holding.ts";
+import { mergeHoldings, toHolding } from "../../model/holding.ts";
+import { standInSymbol } from "../../model/instrument.ts";
 import { groupBy } from "../../model/lists.ts";
 import { sum } from "../../model/money.ts";
 import type { Holding } from "../../model/observation.ts";
@@ -62,7 +63,13 @@ function readLot(row: Row, readDate: DateReader): Holding {
   const openedOn = readDate(row, "openDateTime");
   const heldSince = readDate(row, "holdingPeriodDateTime") ?? openedOn;
   part.tax_lots = [
-    { quantity: part.quantity, opened_on: openedOn, held_since: heldSince, cost_basis: part.cost_basis },
+    {
+      quantity: part.quantity,
+      opened_on: openedOn,
+      held_since: heldSince,
+      cost_basis: part.cost_basis,
+      vests_on: null,
+    },
   ];
   return part;
 }

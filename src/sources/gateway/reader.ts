@@ -121,6 +121,9 @@ export function readAccount(replies: AccountReplies, asOf: Day): Reading {
       rates,
       several_models: new Set(rows.map((row) => row.model)).size > 1,
       query_lacks: [],
+      generated_at: null,
+      profit_pending: false,
+      closed_on: null,
     },
     positions: [...groupBy(holdings, (holding) => holding.conid).values()]
       .map(mergeHoldings)

@@ -11,7 +11,7 @@ import { type HistoryRow, readHistory, readSnapshot } from "../store/history.ts"
 import { FILES } from "../store/paths.ts";
 
 /** A snapshot with its days counted from the day of the call. */
-export interface View {
+export interface Portfolio {
   snapshot: Snapshot;
   today: Day;
   accounts: Account[];
@@ -22,11 +22,11 @@ export interface View {
 export interface Data {
   folder: string;
   now(): number;
-  latest(): View;
+  latest(): Portfolio;
   history(): HistoryRow[];
 }
 
-export function viewOf(snapshot: Snapshot, today: Day): View {
+export function portfolioOf(snapshot: Snapshot, today: Day): Portfolio {
   const accounts = snapshot.accounts.map((account) => recounted(account, today));
   const attention = worstFirst([
     ...optionAttention(accounts),
@@ -37,7 +37,7 @@ export function viewOf(snapshot: Snapshot, today: Day): View {
 
 /** Keeps latest.json in memory for as long as the file and the day stay the same. */
 export function openData(folder: string, now: () => number): Data {
-  let cached: { stamp: string; view: View } | undefined;
+  let cached: { stamp: string; portfolio: Portfolio } | undefined;
   return {
     folder,
     now,
@@ -50,7 +50,7 @@ export function openData(folder: string, now: () => number): Data {
       } catch {
         // Reading it, below, names the cause.
       }
-      if (cached?.stamp === stamp) return cached.view;
+      if (cached?.stamp === stamp) return cached.portfolio;
       const snapshot = readSnapshot(folder, FILES.latest);
       if (!snapshot) {
         throw new Failure(
@@ -60,8 +60,8 @@ export function openData(folder: string, now: () => number): Data {
           "Use `run` or `import` first, or point --data-dir at your data.",
         );
       }
-      cached = { stamp, view: viewOf(snapshot, today) };
-      return cached.view;
+      cached = { stamp, portfolio: portfolioOf(snapshot, today) };
+      return cached.portfolio;
     },
     history: () => readHistory(folder),
   };

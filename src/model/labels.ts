@@ -1,0 +1,42 @@
+import type { Day } from "./dates.ts";
+import { type Instrument, isPricedInPercent } from "./instrument.ts";
+
+/* Things as a person would say them. */
+
+const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+export const monthName = (day: string): string => MONTHS[Number(day.slice(5, 7)) - 1] ?? "";
+
+const withCommas = (digits: string): string =>
+  digits.replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+
+/** Never with an exponent, which String() gives below a millionth. */
+export const plainNumber = (value: number): string =>
+  /e-/.test(String(value)) ? value.toFixed(12).replace(/\.?0+$/, "") : String(value);
+
+export const quantity = (value: number | null): string => (value === null ? "unknown" : withCommas(plainNumber(value)));
+export const money = (value: number | null): string =>
+  value === null ? "unknown" : withCommas(value.toFixed(2).replace(/^-(?=0\.00$)/, ""));
+
+/** As in "1 share" and "1,200 shares". */
+export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
+  `${quantity(count)} ${count === 1 ? noun : plural}`;
+
+/** "Jan 8", with the year where the date is over ten months from `near` and could be taken for another year's. */
+export function shortDate(day: Day, near: Day): string {
+  const isFar = Math.abs(Date.parse(day) - Date.parse(near)) > 305 * 86_400_000;
+  return `${monthName(day)} ${Number(day.slice(8))}${isFar ? ` '${day.slice(2, 4)}` : ""}`;
+}
+
+type Labelled = Pick<Instrument, "symbol" | "asset_class" | "option"> & { description?: string | null };
+
+/** "INTC Jan 8 33 put", or with a count "2 INTC Jan 8 33 puts". A bill or bond goes by its description. */
+export function instrumentLabel({ symbol, asset_class, option, description }: Labelled, near: Day, count?: number) {
+  const before = count === undefined ? "" : `${quantity(Math.abs(count))} `;
+  if (!option?.underlying || !option.right || !option.expiry || option.strike === null)
+    return before + ((isPricedInPercent(asset_class) && description) || symbol);
+  // An adjusted contract keeps its own root, since it does not deliver what the standard one does.
+  const name = option.root && /\d$/.test(option.root) ? option.root : option.underlying;
+  const plural = count === undefined || Math.abs(count) === 1 ? "" : "s";
+  return `${before}${name} ${shortDate(option.expiry, near)} ${plainNumber(option.strike)} ${option.right}${plural}`;
+}

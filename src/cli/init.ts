@@ -3,10 +3,10 @@ import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { PORTAL_STEPS } from "../config/credentials.ts";
-import { refuseToOverwrite, type SetUp, writeSetUp } from "../config/init.ts";
 import { configPath } from "../config/locate.ts";
 import { isDay } from "../model/dates.ts";
 import { EXIT, Failure } from "../model/errors.ts";
+import { refuseToOverwrite, type SetUp, writeSetUp } from "../setup/init.ts";
 import { type Common, print } from "./context.ts";
 
 export type InitFlags = Common & Partial<Omit<SetUp, "token">>;

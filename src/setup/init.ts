@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { tokenOf } from "../config/credentials.ts";
+import { parseSettings } from "../config/load.ts";
 import { EXIT, Failure } from "../model/errors.ts";
 import { Secret } from "../model/secret.ts";
 import { writing } from "../store/write.ts";
-import { tokenOf } from "./credentials.ts";
-import { parseSettings } from "./load.ts";
 
 export interface SetUp {
   queryId: string;

@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { countGatewayAccounts } from "../job/gateway-check.ts";
+import { expiryWarnings } from "../config/credentials.ts";
+import type { Config } from "../config/load.ts";
 import { planRun, readState } from "../job/plan.ts";
 import type { Job } from "../job/workspace.ts";
 import { newYorkDay } from "../model/dates.ts";
@@ -10,8 +11,7 @@ import type { Account } from "../portfolio/schema/account.ts";
 import { EDIT_QUERY } from "../sources/flex/refusals.ts";
 import { newestRows, readAccounts, readHistory, readSnapshot } from "../store/history.ts";
 import { FILES } from "../store/paths.ts";
-import { expiryWarnings } from "./credentials.ts";
-import type { Config } from "./load.ts";
+import { countGatewayAccounts } from "./gateway-check.ts";
 
 export interface Finding {
   check: string;

@@ -1,3 +1,5 @@
+import { coolingDown } from "../job/plan.ts";
+import type { Job } from "../job/workspace.ts";
 import { Failure } from "../model/errors.ts";
 import { openSession } from "../sources/gateway/session.ts";
 import { lockFolder } from "../store/lock.ts";
@@ -5,8 +7,6 @@ import { FILES, FOLDERS } from "../store/paths.ts";
 import { hasFile } from "../store/read.ts";
 import { readRequests } from "../store/state.ts";
 import { writeJson } from "../store/write.ts";
-import { coolingDown } from "./plan.ts";
-import type { Job } from "./workspace.ts";
 
 /** Checks the gateway's login in one try. Its calls count toward the pace and the cool-down that runs keep. */
 export async function countGatewayAccounts({ config: { dataDir }, clock, log }: Job, url: string): Promise<number> {

@@ -1,9 +1,10 @@
 import { MINUTE, SECOND } from "../model/clock.ts";
+import { type Day, daysBetween, parseDay } from "../model/dates.ts";
 import { type Answer, type Call, listen, type ServerOptions, type Simulated } from "./server.ts";
 
 export interface FlexOptions extends ServerOptions {
-  /** The statement of a token's query, or the error code that IBKR refuses it with. */
-  statement(token: string, queryId: string): string | Buffer | number;
+  /** The statement of a token's query, or the error code that IBKR refuses it with. `period` is `fd` and `td`, if sent. */
+  statement(token: string, queryId: string, period?: { from: Day; to: Day }): string | Buffer | number;
   /** Polls that are answered "not ready" before each statement. */
   notReady: number;
   /** OCC's list, served at /directory. */
@@ -18,6 +19,11 @@ export const errorReply = (code: number, message = "Simulated error."): string =
   reply(
     `<Status>${code === 1019 || code === 1025 ? "Warn" : "Fail"}</Status><ErrorCode>${code}</ErrorCode><ErrorMessage>${message}</ErrorMessage>`,
   );
+
+const LONGEST_PERIOD = 365;
+
+/** Undefined when not sent, and null when it is not `yyyymmdd`. */
+const overrideDay = (text: string | null) => (text === null ? undefined : /^\d{8}$/.test(text) ? parseDay(text) : null);
 
 function tooFast(call: Call, earlier: Call[]): boolean {
   const own = earlier.slice(-200).filter(({ url }) => url.searchParams.get("t") === call.url.searchParams.get("t"));
@@ -37,7 +43,10 @@ export function startFlexService(options: FlexOptions): Promise<Simulated> {
     if (searchParams.get("v") !== "3") return errorReply(1020);
     if (tooFast(call, earlier)) return errorReply(1018);
     if (pathname === "/SendRequest") {
-      const body = options.statement(token, q);
+      const [from, to] = [searchParams.get("fd"), searchParams.get("td")].map(overrideDay);
+      const period = from && to && from <= to && daysBetween(from, to) < LONGEST_PERIOD ? { from, to } : undefined;
+      if (!period && (from !== undefined || to !== undefined)) return errorReply(1020);
+      const body = options.statement(token, q, period);
       if (typeof body === "number") return errorReply(body);
       const reference = String(1_000_000_001 + reports.size);
       reports.set(reference, { token, body, polls: 0 });

@@ -1,15 +1,10 @@
 import * as z from "zod";
 import { amount, amountsBy, day, flag, keyed, list, maybeDay, number, text } from "../model/fields.ts";
 import { accountSchema, balanceSchema } from "../portfolio/schema/account.ts";
+import { candidateSchema } from "../portfolio/schema/candidate.ts";
 import { accountChangeSchema, changesSchema, positionChangeSchema } from "../portfolio/schema/changes.ts";
 import { positionSchema, taxLotSchema } from "../portfolio/schema/position.ts";
-import {
-  candidateSchema,
-  groupSchema,
-  holdingSchema,
-  snapshotSchema,
-  totalsSchema,
-} from "../portfolio/schema/snapshot.ts";
+import { groupSchema, holdingSchema, snapshotSchema, totalsSchema } from "../portfolio/schema/snapshot.ts";
 
 /* What each tool answers, put together from the snapshot's own fields. */
 

@@ -16,7 +16,12 @@ export function notice(
   accountId: string | null = null,
   symbol: string | null = null,
 ): Attention {
-  return { severity: ATTENTION[code][0], code, account_id: accountId, symbol, message };
+  return { severity: ATTENTION[code][0], code, account_id: accountId, alias: null, symbol, amount: null, message };
+}
+
+export function withAliases(entries: Attention[], accounts: Pick<Account, "account_id" | "alias">[]): Attention[] {
+  const aliases = new Map<string | null, string | null>(accounts.map(({ account_id, alias }) => [account_id, alias]));
+  return entries.map((entry) => ({ ...entry, alias: aliases.get(entry.account_id) ?? entry.alias }));
 }
 
 export const worstFirst = (entries: Attention[]): Attention[] =>

@@ -1,35 +1,15 @@
 import * as z from "zod";
-import {
-  amount,
-  amountsBy,
-  day,
-  flag,
-  instant,
-  keyed,
-  keysOf,
-  list,
-  maybeDay,
-  maybeText,
-  number,
-  text,
-} from "../../model/fields.ts";
+import { amount, amountsBy, day, flag, instant, keyed, list, maybeDay, number, text } from "../../model/fields.ts";
 import { SCHEMA_VERSION } from "../../model/observation.ts";
-import { ATTENTION, SEVERITIES } from "../codes.ts";
 import { accountSchema } from "./account.ts";
+import { attentionSchema } from "./attention.ts";
+import { candidateSchema } from "./candidate.ts";
 import { changesSchema } from "./changes.ts";
 import { positionSchema } from "./position.ts";
 
 const account = accountSchema.shape;
 const position = positionSchema.shape;
 const weight = amount("Fraction of the total `net_liquidation`: 0.25 is a quarter.");
-
-const attentionSchema = z.object({
-  severity: z.enum(SEVERITIES).describe("How urgent it is."),
-  code: z.enum(keysOf(ATTENTION)).describe("Stable code."),
-  account_id: maybeText("The account concerned."),
-  symbol: maybeText("The position concerned."),
-  message: text("What is wrong, and what to do."),
-});
 
 export const groupSchema = z.object({
   net_liquidation: amount("Value in the totals' currency."),
@@ -51,24 +31,6 @@ export const totalsSchema = z.object({
   by_account: keyed(groupSchema, "By account id."),
   by_currency: keyed(sliceSchema, "Positions and cash by the currency that they are in."),
   by_asset_class: keyed(sliceSchema, "By asset class, with `cash`. Accruals are in none."),
-});
-
-export const candidateSchema = z.object({
-  account_id: account.account_id,
-  alias: account.alias,
-  tax_type: account.tax_type,
-  symbol: position.symbol,
-  covered_call_lots_available: number("Calls that can be written against shares in this account."),
-  covered_call_reason: position.covered_call_reason,
-  options_listed: position.options_listed,
-  quantity: position.quantity,
-  currency: position.currency,
-  price: position.price,
-  cost_per_share: amount("Average cost."),
-  below_cost: z.boolean().nullable().describe("The price is below the average cost."),
-  long_term_shares: amount("Shares that are long term. Null unless taxable, with lots that add up to the holding."),
-  next_long_term_on: maybeDay("The day on which more shares become long term."),
-  next_long_term_shares: amount("How many do on that day."),
 });
 
 export const holdingSchema = z.object({
@@ -107,9 +69,9 @@ export const snapshotSchema = z
   });
 
 export type Snapshot = z.infer<typeof snapshotSchema>;
-export type Attention = z.infer<typeof attentionSchema>;
+export type { Attention } from "./attention.ts";
+export type { Candidate } from "./candidate.ts";
 export type Totals = z.infer<typeof totalsSchema>;
-export type Candidate = z.infer<typeof candidateSchema>;
 export type HouseholdHolding = z.infer<typeof holdingSchema>;
 
 /** Later releases may add fields, so the published schema allows them. */

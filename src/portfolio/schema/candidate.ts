@@ -1,0 +1,27 @@
+import * as z from "zod";
+import { amount, maybeDay, number } from "../../model/fields.ts";
+import { accountSchema } from "./account.ts";
+import { positionSchema } from "./position.ts";
+
+const account = accountSchema.shape;
+const position = positionSchema.shape;
+
+export const candidateSchema = z.object({
+  account_id: account.account_id,
+  alias: account.alias,
+  tax_type: account.tax_type,
+  symbol: position.symbol,
+  covered_call_lots_available: number("Calls that can be written against shares in this account."),
+  covered_call_reason: position.covered_call_reason,
+  options_listed: position.options_listed,
+  quantity: position.quantity,
+  currency: position.currency,
+  price: position.price,
+  cost_per_share: amount("Average cost."),
+  below_cost: z.boolean().nullable().describe("The price is below the average cost."),
+  long_term_shares: amount("Shares that are long term. Null unless taxable, with lots that add up to the holding."),
+  next_long_term_on: maybeDay("The day on which more shares become long term."),
+  next_long_term_shares: amount("How many do on that day."),
+});
+
+export type Candidate = z.infer<typeof candidateSchema>;

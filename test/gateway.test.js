@@ -6,6 +6,9 @@ import { demoHousehold, option, stock } from "../src/demo/household.ts";
 import { statementXml } from "../src/demo/statement.ts";
 import { send } from "../src/http/client.ts";
 import { rawPositions } from "../src/query/raw.ts";
+import { fetchLiveData } from "../src/sources/gateway/client.ts";
+import { readArchive } from "../src/sources/gateway/reader.ts";
+import { openSession } from "../src/sources/gateway/session.ts";
 import { codes } from "./support/snapshot.js";
 import { always, gaps, staged, world } from "./support/world.js";
 
@@ -77,8 +80,8 @@ describe("fallback", () => {
 
 test.each([
   ["full rows", false, undefined],
-  ["reports 1 and 2: thin rows", true, undefined],
-  ["report 13: thin rows and a look-up of the wrong shape", true, "[]"],
+  ["thin rows", true, undefined],
+  ["thin rows and a look-up of the wrong shape", true, "[]"],
 ])("the same holdings give the same decisions through both sources: %s", async (_name, thin, secdef) => {
   const accounts = demoHousehold("2027-01-04");
   const [apple, , , , berkshire] = accounts[0].positions;
@@ -107,13 +110,13 @@ test.each([
 });
 
 describe("rows", () => {
-  test.each([0, 100, 101, 200])("report 3: all of %i rows are read", async (count) => {
+  test.each([0, 100, 101, 200])("all of %i rows are read", async (count) => {
     const w = await live({ accounts: holding(many(count)) });
     await w.run(LIVE);
     expect(w.json().accounts[0].positions).toHaveLength(count);
   });
 
-  test("report 4: pages that repeat are counted once", async () => {
+  test("pages that repeat are counted once", async () => {
     const w = await live({ accounts: holding(many(3)) });
     w.intercept = ({ url }) => void url.searchParams.delete("sort");
     await w.run(LIVE);
@@ -161,7 +164,7 @@ describe("rows", () => {
     expect(await w.run(LIVE)).toMatchObject({ outcome: "failed", exit_code: 65 });
   });
 
-  test("report 5: only zero is dropped; numbers may be strings, and a ticker has several names", async () => {
+  test("only zero is dropped; numbers may be strings, and a ticker has several names", async () => {
     const row = { assetClass: "STK", currency: "USD", mktPrice: "10.5", avgCost: "9", multiplier: 0 };
     const positions = await fromRows([
       { ...row, conid: "1", ticker: "AAA", position: "200", hasOptions: true },
@@ -183,7 +186,7 @@ describe("rows", () => {
     ]);
   });
 
-  test("report 6: thin futures and their options get a multiplier by arithmetic, and the cache is disclosed", async () => {
+  test("thin futures and their options get a multiplier by arithmetic, and the cache is disclosed", async () => {
     const row = { currency: "USD", multiplier: null, expiry: null, strike: 0, undConid: 0 };
     const [onFuture, future] = await fromRows([
       {
@@ -237,7 +240,7 @@ describe("rows", () => {
   });
 
   test.each([
-    ["report 7: an empty account list", "/accounts", "[]"],
+    ["an empty account list", "/accounts", "[]"],
     ["an account list of another shape", "/accounts", '{"accounts":[]}'],
     ["positions of another shape", "/positions/0", '{"error":"x"}'],
     ["a row without a quantity", "/positions/0", '[{"conid":1}]'],
@@ -267,7 +270,7 @@ describe("the session", () => {
     expect(w.gateway.calls.length).toBeLessThanOrEqual(2);
   });
 
-  test("reports 8, 9 and 10: required headers go along, no trading session is needed, and one POST is all", async () => {
+  test("required headers go along, no trading session is needed, and one POST is all", async () => {
     const w = await live();
     expect((await w.run(LIVE)).exit_code).toBe(0);
     expect(w.gateway.calls.filter(({ method }) => method !== "GET")).toMatchObject([
@@ -286,7 +289,7 @@ describe("the session", () => {
     },
   );
 
-  test("report 7: a lasting 401 on one account is not blamed on the login, and loses no other account", async () => {
+  test("a lasting 401 on one account is not blamed on the login, and loses no other account", async () => {
     const w = await live();
     w.intercept = always("/U1000002/summary", [401, ""]);
     expect(await w.run(LIVE)).toMatchObject({ exit_code: 3, error: { code: "account_refused" } });
@@ -312,10 +315,90 @@ describe("the session", () => {
     expect([(await w.run(LIVE)).error.code, paths(w).length]).toEqual(["cooling_down", calls]);
   });
 
-  test("report 11: Access Denied names both causes", async () => {
+  test.each([
+    [403, "Error 403 - Access Denied", /ips\.allow.*IBKR itself/],
+    [404, "Access Denied", /ips\.allow/],
+    [404, "<html>Resource not found</html>", /gateway\.url/],
+  ])("HTTP %i with %j gets its own advice", async (status, body, advice) => {
     const w = await live();
-    w.intercept = always("/tickle", [403, "Error 403 - Access Denied"]);
-    expect((await w.run(LIVE)).error.fix).toMatch(/ips\.allow.*IBKR itself/);
+    w.intercept = always("/tickle", [status, body]);
+    expect((await w.run(LIVE)).error.fix).toMatch(advice);
+  });
+});
+
+describe("sub-accounts", () => {
+  const family = (master, clients) =>
+    [master, ...Array.from({ length: clients }, (_, index) => `U${100 + index}`)].map((id) => ({
+      ...holding([])[0],
+      id,
+    }));
+
+  test.each(["F1", "U1"])("those of %s are read with it, each once", async (master) => {
+    const w = await live({ accounts: family(master, 2), own: 1 });
+    expect((await w.run(LIVE)).exit_code).toBe(0);
+    expect([w.json().accounts.length, w.json().totals.cash, w.json().complete]).toEqual([3, 300, true]);
+    expect([(await w.run(LIVE)).exit_code, gaps(callsTo(w, "/subaccounts"))[0] >= 5]).toEqual([0, true]);
+  });
+
+  test("over a hundred are read in pages, within their pace, and pages that end early are an error", async () => {
+    const w = await live({ accounts: family("U1", 104), own: 1 });
+    const open = () => openSession({ url: w.gateway.url, usage, remember() {}, ...w.job() });
+    const usage = { requests: [], rest: null };
+    expect((await open()).accounts.size).toBe(105);
+    expect(gaps(callsTo(w, "/subaccounts2"))).toEqual([5, 5, 5, 5, 5]);
+    w.intercept = ({ url }) => void url.searchParams.set("page", "0");
+    await expect(open()).rejects.toThrow("sub-accounts end after 20");
+  });
+
+  const FAULTS = [[[503, ""]], [[401, ""]], [[404, ""]], ["{}"], ["[]"]];
+
+  test.each(FAULTS)("a plain login neither waits nor fails when the route answers %j", async (answer) => {
+    const w = await live();
+    w.intercept = always("/subaccounts", answer);
+    expect([(await w.run(LIVE)).exit_code, w.json().complete]).toEqual([0, true]);
+    expect(Math.max(...gaps(w.gateway.calls))).toBeLessThan(1);
+  });
+
+  test.each(FAULTS)("a master is not stored alone when the route answers %j", async (answer) => {
+    const w = await live({ accounts: family("U1", 2), own: 1 });
+    for (const master of [{ accountId: "F1" }, { accountId: "U1", businessType: "FA" }]) {
+      w.intercept = (call) =>
+        always("/subaccounts", answer)(call) ?? always("/accounts", JSON.stringify([master]))(call);
+      expect(await w.run(LIVE)).toMatchObject({
+        outcome: "failed",
+        error: { message: expect.stringContaining("sub-accounts") },
+      });
+    }
+  });
+});
+
+describe("the archive", () => {
+  async function fetched() {
+    const w = await live();
+    w.intercept = always("/U1000002/summary", "{}");
+    return fetchLiveData({ url: w.gateway.url, usage: { requests: [], rest: null }, remember() {}, ...w.job() });
+  }
+
+  test("gives the same readings again, with the time and the accounts that could not be read", async () => {
+    const { archive, readings } = await fetched();
+    expect(readings).toHaveLength(2);
+    expect(readArchive(archive, "2027-01-05")).toEqual({
+      readings,
+      listed: ["U1000001", "U1000002", "U1000003"],
+      fetched_at: expect.stringMatching(/^2027-01-05T16:00:00/),
+    });
+    const bare = Buffer.from(JSON.stringify(JSON.parse(archive).accounts));
+    expect(readArchive(bare, "2027-01-05")).toEqual({
+      readings,
+      listed: readings.map(({ account_id }) => account_id),
+      fetched_at: null,
+    });
+  });
+
+  test("is refused when damaged", async () => {
+    const text = String((await fetched()).archive);
+    for (const damaged of [text.slice(0, -9), "null", "[{}]", text.replaceAll("cashbalance", "x")])
+      expect(() => readArchive(Buffer.from(damaged), "2027-01-05")).toThrow("is damaged");
   });
 });
 
@@ -339,10 +422,13 @@ describe("read-only by construction", () => {
   test("an account id cannot steer a request", async () => {
     const w = await live();
     w.intercept = always(
-      "/accounts",
+      "accounts",
       JSON.stringify(["../logout?", "U1/../../logout#", ".."].map((accountId) => ({ accountId }))),
     );
-    expect([(await w.run(LIVE)).exit_code, paths(w)]).toEqual([65, ["/tickle", "/portfolio/accounts"]]);
+    expect([(await w.run(LIVE)).exit_code, paths(w)]).toEqual([
+      65,
+      ["/tickle", "/portfolio/accounts", "/portfolio/subaccounts"],
+    ]);
   });
 });
 

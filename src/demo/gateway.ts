@@ -6,6 +6,8 @@ import { type Answer, type Call, listen, type ServerOptions, type Simulated } fr
 
 export interface GatewayOptions extends ServerOptions {
   accounts: SimulatedAccount[];
+  /** How many of the accounts are the login's own. The rest are its sub-accounts. By default, all. */
+  own?: number;
   /** Which rows come without their contract's definition. By default, every other one. */
   isThin?(index: number): boolean;
 }
@@ -82,29 +84,39 @@ function accountReply(account: SimulatedAccount, { url }: Call, isThin: (index: 
     .map((position, index) => positionRow(account.id, position, isThin(first + index)));
 }
 
+const pathOf = ({ url }: Call): string => url.pathname.replace("/v1/api", "");
+
+function listing(call: Call, accounts: SimulatedAccount[], own: number): unknown {
+  const rows = accounts.map(({ id, customerType }) => ({
+    id,
+    accountId: id,
+    accountTitle: "Dana Demo",
+    currency: "USD",
+    acctCustType: customerType.toUpperCase(),
+    clearingStatus: "O",
+  }));
+  if (pathOf(call) === "/portfolio/accounts") return rows.slice(0, own);
+  if (pathOf(call) === "/portfolio/subaccounts") return rows.slice(0, 100);
+  const pageNum = Number(call.url.searchParams.get("page"));
+  return {
+    metadata: { total: rows.length, pageSize: 20, pageNum },
+    subaccounts: rows.slice(pageNum * 20, pageNum * 20 + 20),
+  };
+}
+
 export function startGateway(options: GatewayOptions): Promise<Simulated> {
-  const isListing = ({ url }: Call) => url.pathname === "/v1/api/portfolio/accounts";
   const answer = (call: Call, earlier: Call[]): Answer => {
-    const { accounts, isThin = (index) => index % 2 === 0 } = options;
-    const path = call.url.pathname.replace("/v1/api", "");
+    const { accounts, own = accounts.length, isThin = (index) => index % 2 === 0 } = options;
+    const path = pathOf(call);
+    const isListing = /^\/portfolio\/(accounts|subaccounts2?)$/.test(path);
+    const has = (calls: Call[], wanted: string) => calls.some((other) => pathOf(other) === wanted);
     const within = (span: number) => earlier.filter(({ at }) => call.at - at < span - 5);
-    if (within(SECOND).length >= 10 || (isListing(call) && within(5 * SECOND).some(isListing))) return [429, ""];
+    if (within(SECOND).length >= 10 || (isListing && has(within(5 * SECOND), path))) return [429, ""];
     if (call.method === "POST" && call.headers["content-length"] === undefined) return [411, ""];
     // Not authenticated, as after a login elsewhere. The portfolio calls work all the same.
     if (path === "/tickle")
       return JSON.stringify({ session: SESSION_SECRET, iserver: { authStatus: { authenticated: false } } });
-    if (isListing(call)) {
-      return JSON.stringify(
-        accounts.map(({ id, customerType }) => ({
-          id,
-          accountId: id,
-          accountTitle: "Dana Demo",
-          currency: "USD",
-          acctCustType: customerType.toUpperCase(),
-          clearingStatus: "O",
-        })),
-      );
-    }
+    if (isListing) return JSON.stringify(listing(call, accounts, own));
     if (path === "/trsrv/secdef") {
       const known = new Map(
         accounts.flatMap(({ positions }) =>
@@ -120,8 +132,11 @@ export function startGateway(options: GatewayOptions): Promise<Simulated> {
     }
     const id = /^\/portfolio\/([^/]+)\/(summary|ledger|positions\/\d+)$/.exec(path)?.[1];
     if (!id) return [404, "<html><body>Resource not found</body></html>"];
-    const account = earlier.some(isListing) ? accounts.find((candidate) => candidate.id === id) : undefined;
-    return account ? JSON.stringify(accountReply(account, call, isThin)) : [401, ""];
+    const index = accounts.findIndex((candidate) => candidate.id === id);
+    const account = accounts[index];
+    return account && has(earlier, index < own ? "/portfolio/accounts" : "/portfolio/subaccounts")
+      ? JSON.stringify(accountReply(account, call, isThin))
+      : [401, ""];
   };
   return listen(options, answer, expiredCertificate());
 }

@@ -6,7 +6,7 @@ const ROUTES = {
   flex: [/^GET \/SendRequest$/, /^GET \/GetStatement$/],
   gateway: [
     /^POST \/tickle$/,
-    /^GET \/portfolio\/accounts$/,
+    /^GET \/portfolio\/(accounts|subaccounts2?)$/,
     /^GET \/portfolio\/[A-Za-z0-9][\w-]*\/(summary|ledger|positions\/\d+)$/,
     /^GET \/trsrv\/secdef$/,
   ],

@@ -169,7 +169,12 @@ export async function fetchGateway(run: Fetching, url: string, options: RunOptio
   if (resting) return reportFailure(run, "gateway", GATEWAY, resting);
   countAttempt(run, GATEWAY);
   try {
-    const { listed, readings, replies, problems } = await fetchLiveData({
+    const {
+      listed,
+      readings,
+      archive: replies,
+      problems,
+    } = await fetchLiveData({
       url,
       usage: requests.gateway,
       remember,
@@ -178,7 +183,7 @@ export async function fetchGateway(run: Fetching, url: string, options: RunOptio
     });
     if (readings.length > 0) {
       const asOf = newestDate(readings);
-      const rawFile = archive(run.folder, asOf, "gateway.json", await compress([Buffer.from(JSON.stringify(replies))]));
+      const rawFile = archive(run.folder, asOf, "gateway.json", await compress([replies]));
       run.observations = run.observations.concat(observed(run, readings, "gateway", rawFile));
       deliveries.gateway = nextDelivery(
         deliveries.gateway,

@@ -16,7 +16,7 @@ export async function countGatewayAccounts({ config: { dataDir }, clock, log }: 
     const resting = coolingDown(requests.gateway.rest, clock.now());
     if (resting) throw new Failure(resting.exit_code, resting.code, resting.message, resting.fix);
     const remember = () => lock && writeJson(dataDir, FILES.requests, requests);
-    return (await openSession({ url, usage: requests.gateway, remember, clock, log, once: true })).accounts.length;
+    return (await openSession({ url, usage: requests.gateway, remember, clock, log, once: true })).accounts.size;
   } finally {
     lock?.release();
   }

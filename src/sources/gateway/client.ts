@@ -1,18 +1,16 @@
 import { retrying } from "../../http/retry.ts";
-import { liveDate } from "../../model/dates.ts";
+import { isoInstant, liveDate } from "../../model/dates.ts";
 import { Failure, type Problem, quoted, toProblem } from "../../model/errors.ts";
-import { distinct, groupBy } from "../../model/lists.ts";
+import { distinct } from "../../model/lists.ts";
 import type { Reading } from "../../model/observation.ts";
 import { readAllRows } from "./pages.ts";
-import { type AccountReplies, isThin, readAccount } from "./reader.ts";
-import { type Shape, shaped, unexpectedReply } from "./replies.ts";
+import { type AccountReplies, type Archived, isThin, readAccount } from "./reader.ts";
+import { type ListedAccount, shaped, unexpectedReply } from "./replies.ts";
 import { type GatewayRequest, openSession, type Session } from "./session.ts";
 
-export interface LiveData {
-  /** Every open account of the session, whether or not it could be read. */
-  listed: string[];
-  readings: Reading[];
-  replies: AccountReplies[];
+export interface LiveData extends Archived {
+  /** What `readArchive` makes the same readings of. */
+  archive: Buffer;
   problems: Problem[];
 }
 
@@ -41,12 +39,7 @@ async function lookUpContracts(request: GatewayRequest, session: Session, conids
   return contracts;
 }
 
-async function fetchAccount(
-  request: GatewayRequest,
-  session: Session,
-  accountId: string,
-  account: Shape<"accounts">[number],
-) {
+async function fetchAccount(request: GatewayRequest, session: Session, accountId: string, account: ListedAccount) {
   if (!/^\w[\w-]{0,63}$/.test(accountId))
     throw unexpectedReply(`The gateway lists ${quoted(accountId)}, which is not an account id.`);
   const summary = await session.getForAccount(`/portfolio/${accountId}/summary`);
@@ -61,21 +54,23 @@ async function fetchAccount(
 export async function fetchLiveData(request: GatewayRequest): Promise<LiveData> {
   request.log.info("Reading live data from the gateway.");
   const session = await openSession(request);
-  const open = session.accounts.filter((account) => !CLOSED.has(account.clearingStatus ?? ""));
-  const accounts = groupBy(open, (account) => account.accountId ?? account.id ?? "");
-  if (accounts.size === 0) throw unexpectedReply("The gateway lists no open account.");
-  const asOf = liveDate(request.clock.now());
-  const data: LiveData = { listed: [...accounts.keys()], readings: [], replies: [], problems: [] };
+  const open = [...session.accounts].filter(([, account]) => !CLOSED.has(account.clearingStatus ?? ""));
+  if (open.length === 0) throw unexpectedReply("The gateway lists no open account.");
+  const now = request.clock.now();
+  const accounts: AccountReplies[] = [];
+  const readings: Reading[] = [];
+  const problems: Problem[] = [];
   await Promise.all(
-    [...accounts].map(async ([accountId, [account]]) => {
+    open.map(async ([accountId, account]) => {
       try {
         const replies = await fetchAccount(request, session, accountId, account);
-        data.readings.push(readAccount(replies, asOf));
-        data.replies.push(replies);
+        readings.push(readAccount(replies, liveDate(now)));
+        accounts.push(replies);
       } catch (error) {
-        data.problems.push(toProblem(error));
+        problems.push(toProblem(error));
       }
     }),
   );
-  return data;
+  const head = { fetched_at: isoInstant(now), listed: open.map(([accountId]) => accountId) };
+  return { ...head, readings, problems, archive: Buffer.from(JSON.stringify({ ...head, accounts })) };
 }

@@ -36,7 +36,7 @@ async function readPages(
     const before = seen.size;
     const parsed = shaped("positions", reply);
     for (const [index, { conid, model, acctId }] of parsed.entries()) {
-      if (acctId !== accountId && acctId !== null && session.accounts.some((other) => other.accountId === acctId)) {
+      if (acctId !== accountId && acctId !== null && session.accounts.has(acctId)) {
         throw unexpectedReply(`The gateway answered a call about ${accountId} with positions of ${acctId}.`);
       }
       seen.add(`${conid}\n${model}`);

@@ -1,19 +1,37 @@
+import * as z from "zod";
 import { type Day, parseDay } from "../../model/dates.ts";
+import { EXIT, Failure } from "../../model/errors.ts";
 import { mergeHoldings, toHolding } from "../../model/holding.ts";
 import { groupBy } from "../../model/lists.ts";
 import { type Amount, sum, times } from "../../model/money.ts";
 import type { Holding, Reading } from "../../model/observation.ts";
 import { formatOptionSymbol, parseOptionSymbol, plainTicker } from "../../model/option-symbol.ts";
-import { type Contract, type PositionRow, type Shape, shaped } from "./replies.ts";
+import { type Contract, listedAccount, type PositionRow, shaped } from "./replies.ts";
 
-/** The replies about one account, as received. This is also what the archive holds. */
-export interface AccountReplies {
-  accountId: string;
-  account: Shape<"accounts">[number];
-  summary: unknown;
-  ledger: unknown;
-  positions: unknown[];
-  secdef: unknown[];
+/** The replies about one account, as received. */
+const accountReplies = z.object({
+  accountId: z.string(),
+  account: listedAccount,
+  summary: z.unknown(),
+  ledger: z.unknown(),
+  positions: z.array(z.unknown()),
+  secdef: z.array(z.unknown()),
+});
+export type AccountReplies = z.output<typeof accountReplies>;
+
+const archiveSchema = z.union([
+  z.object({ fetched_at: z.iso.datetime(), listed: z.array(z.string()), accounts: z.array(accountReplies) }),
+  // Archives of the first release hold only the accounts that could be read.
+  z
+    .array(accountReplies)
+    .transform((accounts) => ({ fetched_at: null, listed: accounts.map(({ accountId }) => accountId), accounts })),
+]);
+
+export interface Archived {
+  readings: Reading[];
+  /** Every open account of the session, whether or not it could be read. */
+  listed: string[];
+  fetched_at: string | null;
 }
 
 /** As in `SPY    JAN2025 440 C [SPY   250117C00440000 100]`. Futures options have no bracket. */
@@ -131,8 +149,23 @@ export function readAccount(replies: AccountReplies, asOf: Day): Reading {
   };
 }
 
-/** Every field of an account's position rows, as the gateway wrote it. */
-export function rawGatewayRows(archived: Buffer, accountId: string): Record<string, unknown>[] {
-  const accounts: AccountReplies[] = JSON.parse(archived.toString());
-  return (accounts.find((account) => account.accountId === accountId)?.positions ?? []) as Record<string, unknown>[];
+function fromArchive<Result>(bytes: Buffer, read: (archive: z.output<typeof archiveSchema>) => Result): Result {
+  try {
+    return read(archiveSchema.parse(JSON.parse(bytes.toString())));
+  } catch {
+    const message = "An archive of the gateway's replies is damaged.";
+    throw new Failure(EXIT.unusable, "damaged_file", message, "Restore it from a backup.");
+  }
 }
+
+export const readArchive = (bytes: Buffer, asOf: Day): Archived =>
+  fromArchive(bytes, ({ accounts, ...head }) => ({
+    ...head,
+    readings: accounts.map((replies) => readAccount(replies, asOf)),
+  }));
+
+/** Every field of an account's position rows, as the gateway wrote it. */
+export const rawGatewayRows = (bytes: Buffer, accountId: string): Record<string, unknown>[] =>
+  fromArchive(bytes, ({ accounts }) =>
+    z.array(z.looseObject({})).parse(accounts.find((account) => account.accountId === accountId)?.positions ?? []),
+  );

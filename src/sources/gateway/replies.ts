@@ -66,9 +66,19 @@ const ledgerEntry = z.looseObject({
   dividends: amount,
 });
 
-export const SHAPES = {
-  // Without the titles, which hold the owner's name.
-  accounts: z.array(z.object({ accountId: text, id: text, currency: text, acctCustType: text, clearingStatus: text })),
+/** Without the titles, which hold the owner's name. */
+export const listedAccount = z.object({
+  accountId: text,
+  id: text,
+  currency: text,
+  acctCustType: text,
+  businessType: text,
+  clearingStatus: text,
+});
+
+const SHAPES = {
+  accounts: z.array(listedAccount),
+  subaccounts: z.object({ metadata: z.object({ total: numeric }), subaccounts: z.array(listedAccount) }),
   positions: z.array(position),
   summary: z
     .object({ netliquidation: z.looseObject({}).optional(), totalcashvalue: z.looseObject({}).optional() })
@@ -81,8 +91,11 @@ export const SHAPES = {
 };
 
 export type Shape<Name extends keyof typeof SHAPES> = z.output<(typeof SHAPES)[Name]>;
+export type ListedAccount = z.output<typeof listedAccount>;
 export type Contract = z.output<typeof contract>;
 export type PositionRow = z.output<typeof position>;
+
+export const idOf = ({ accountId, id }: ListedAccount): string => accountId ?? id ?? "";
 
 export const unexpectedReply = (message: string): Failure =>
   new Failure(EXIT.unusable, "unexpected_reply", message, "Restart the gateway and log in again; check gateway.url.");

@@ -1,4 +1,4 @@
-import { send } from "../../http/client.ts";
+import { type Reply, send } from "../../http/client.ts";
 import { statusFailure, Transient } from "../../http/errors.ts";
 import { pacer } from "../../http/pace.ts";
 import { retrying } from "../../http/retry.ts";
@@ -6,7 +6,8 @@ import { type Clock, MINUTE, SECOND } from "../../model/clock.ts";
 import { EXIT, Failure } from "../../model/errors.ts";
 import type { Log } from "../../model/log.ts";
 import type { Usage } from "../../model/usage.ts";
-import { type Shape, shaped, unexpectedReply } from "./replies.ts";
+import { type Get, LISTING_PAUSE, listAccounts } from "./listing.ts";
+import { idOf, type ListedAccount, unexpectedReply } from "./replies.ts";
 
 export interface GatewayRequest {
   url: string;
@@ -22,25 +23,27 @@ export interface GatewayRequest {
 type Query = Record<string, string>;
 
 export interface Session {
-  accounts: Shape<"accounts">;
+  /** By id, closed ones too. */
+  accounts: Map<string, ListedAccount>;
   /** One try. */
-  get(path: string, query?: Query): Promise<unknown>;
+  get: Get;
   /** With retries. `check` may throw a transient failure to have the call repeated. */
   getForAccount(path: string, query?: Query, check?: (reply: unknown) => void): Promise<unknown>;
 }
 
 /** IBKR allows ten a second. Eight leaves room for requests that bunch up on the way. */
 const ANY_CALL = [{ requests: 1, per: SECOND / 8 }];
-const LISTING = [{ requests: 1, per: 5 * SECOND }];
+const LISTING = [{ requests: 1, per: LISTING_PAUSE }];
 const SHUT_OUT = 15 * MINUTE;
 
-function callFailure(status: number, url: string): Failure {
+function callFailure({ status, body }: Reply, url: string): Failure {
   if (status === 429) {
     const message = "The gateway answered HTTP 429: IBKR is refusing requests from this address.";
     return new Failure(EXIT.later, "http_429", message, "Wait 15 minutes; asking sooner can get the address banned.");
   }
-  if (status === 403) {
-    const message = "The gateway answered HTTP 403, Access Denied.";
+  // The gateway turns away an unlisted caller with a 404, and IBKR's own host with a 403.
+  if (status === 403 || (status === 404 && /access denied/i.test(body.toString()))) {
+    const message = `The gateway answered HTTP ${status}, Access Denied.`;
     const fix =
       "Add this machine to ips.allow in the gateway's root/conf.yaml. If it is there, IBKR itself is refusing the machine.";
     return new Failure(EXIT.refused, "access_denied", message, fix);
@@ -68,14 +71,14 @@ export async function openSession(request: GatewayRequest): Promise<Session> {
   /** Once set, calls that are still queued for other accounts are not sent. */
   let ended: Failure | undefined;
 
-  async function call(method: "GET" | "POST", path: string, query?: Query): Promise<unknown> {
-    const { status, body } = await paced(() => {
+  async function call(method: "GET" | "POST", path: string, query?: Query, seconds = 30): Promise<unknown> {
+    const reply = await paced(() => {
       if (ended) throw ended;
-      return send(clock, { service: "gateway", base, method, path, query, seconds: 30, maxBytes: 20e6 });
+      return send(clock, { service: "gateway", base, method, path, query, seconds, maxBytes: 20e6 });
     });
-    if (status !== 200) {
-      const failure = callFailure(status, url);
-      if (status === 429) {
+    if (reply.status !== 200) {
+      const failure = callFailure(reply, url);
+      if (reply.status === 429) {
         ended = failure;
         usage.rest = { until: clock.now() + SHUT_OUT, problem: failure.problem };
         request.remember();
@@ -83,18 +86,16 @@ export async function openSession(request: GatewayRequest): Promise<Session> {
       throw failure;
     }
     try {
-      return JSON.parse(body.toString());
+      return JSON.parse(reply.body.toString());
     } catch {
       // The body is not quoted, since the tickle's holds the session's secret.
       throw unexpectedReply(`The gateway's reply to ${path} is not JSON.`);
     }
   }
 
-  async function list(): Promise<Shape<"accounts">> {
-    const accounts = shaped("accounts", await pacedListing(() => call("GET", "/portfolio/accounts")));
-    if (accounts.length === 0) throw unexpectedReply("The gateway lists no accounts.");
-    return accounts;
-  }
+  const get: Get = (path, query, seconds) => call("GET", path, query, seconds);
+  // One turn covers all the routes that list accounts, since the pause is counted from its end.
+  const list = () => pacedListing(() => listAccounts(get, clock));
 
   // Its `authenticated` flag is about the trading session, which the portfolio calls do not need.
   const tickle = await retrying(
@@ -111,7 +112,8 @@ export async function openSession(request: GatewayRequest): Promise<Session> {
     );
   });
   if ((tickle as { error?: unknown } | null)?.error === "no session") throw loggedOut(url);
-  const accounts = await retrying(request, list, () => !request.once);
+  const listed = await retrying(request, list, () => !request.once);
+  if (ended) throw ended;
 
   let relisting: Promise<unknown> | undefined;
   /** Accounts that fail together share one listing. */
@@ -124,7 +126,7 @@ export async function openSession(request: GatewayRequest): Promise<Session> {
 
   const getForAccount: Session["getForAccount"] = (path, query, check) =>
     retrying(request, async () => {
-      const reply = await call("GET", path, query).catch(async (error) => {
+      const reply = await get(path, query).catch(async (error) => {
         if (!hasCode(error, "logged_out", "http_500")) throw error;
         // A 401 can also mean that the session forgot its account list. If the login is gone, the listing says so.
         await listAgain().catch((listingError) => {
@@ -138,5 +140,5 @@ export async function openSession(request: GatewayRequest): Promise<Session> {
       return reply;
     });
 
-  return { accounts, get: (path, query) => call("GET", path, query), getForAccount };
+  return { accounts: new Map(listed.map((account) => [idOf(account), account])), get, getForAccount };
 }

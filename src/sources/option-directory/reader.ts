@@ -16,7 +16,7 @@ export function readDirectory(text: string): Map<string, string[]> {
   }
   if (underlyings.size < FEWEST_ROWS) {
     const message = `OCC's list of options has only ${underlyings.size} usable rows, so it is an error page or cut off.`;
-    throw new Failure(EXIT.unusable, "directory_too_short", message, "Tomorrow's run tries again.");
+    throw new Failure(EXIT.unusable, "directory_too_short", message, "A later run tries again.");
   }
   return underlyings;
 }

@@ -1,7 +1,11 @@
-import type { Activity, Trade } from "../model/activity.ts";
+import type { Activity, DailyValue, Rate, Trade } from "../model/activity.ts";
 import type { Day } from "../model/dates.ts";
+import { compareText } from "../model/lists.ts";
 import type { Amount } from "../model/money.ts";
 import type { TaxType } from "../model/preferences.ts";
+import { fillsOf } from "./fills.ts";
+import type { Ledger, LedgerStatement } from "./ledger.ts";
+import { exchange } from "./rates.ts";
 
 export interface BookAccount {
   account_id: string;
@@ -23,6 +27,10 @@ export interface Books extends Omit<Activity, "rates"> {
   /** The household's. */
   currency: string;
   accounts: BookAccount[];
+  /** By last day, and of those with the same one the best last. Only an account's newest keep `dividends_due`. */
+  statements: LedgerStatement[];
+  /** By raw file, the years of which the ledger has lost its rows. Its statements do not cover those. */
+  lost_years: Map<string, string[]>;
   /** `trades` less each cancellation and what it undoes, by trade date and time: what really changed hands. */
   fills: Trade[];
   /** Units of `currency` for one of `from` on that day, by any of the household's statements. */
@@ -32,4 +40,56 @@ export interface Books extends Omit<Activity, "rates"> {
     amount: Amount,
     row: { account_id: string; currency: string | null; rate: Amount; reported_on: Day },
   ): Amount;
+}
+
+type Lists = Omit<Activity, "rates" | "statements"> & Pick<Books, "statements">;
+
+function listsOf(lists: Lists, accounts: BookAccount[]): Lists {
+  const lastDays = new Map(accounts.map((account) => [account.account_id, account.ended_on ?? "9999"]));
+  const isHeld = (id: string, day: Day) => day <= (lastDays.get(id) ?? "");
+  const held = <Item extends { account_id: string; reported_on: Day }>(rows: Item[]) =>
+    rows.filter((row) => isHeld(row.account_id, row.reported_on));
+  return {
+    statements: lists.statements.filter(({ account_id, from }) => isHeld(account_id, from)),
+    trades: held(lists.trades),
+    cash: held(lists.cash),
+    option_events: held(lists.option_events),
+    corporate_actions: held(lists.corporate_actions),
+    transfers: held(lists.transfers),
+    values: lists.values.filter(({ account_id, date }) => isHeld(account_id, date)),
+  };
+}
+
+function withSnapshots(stated: DailyValue[], stored: DailyValue[]): DailyValue[] {
+  const byDay = new Map([...stored, ...stated].map((value) => [`${value.date} ${value.account_id}`, value]));
+  return [...byDay.values()].sort((a, b) => compareText(a.date, b.date) || compareText(a.account_id, b.account_id));
+}
+
+/** The ledger of a household's accounts. `snapshots` gives what the stored snapshots know, for days that it lacks. */
+export function openBooks(
+  ledger: Ledger,
+  accounts: BookAccount[],
+  currency: string,
+  snapshots: { values: DailyValue[]; rates: Rate[] },
+): Books {
+  const lists = listsOf({ ...ledger, values: withSnapshots(ledger.values, snapshots.values) }, accounts);
+  const { statements, trades, cash } = lists;
+  const damaged = ledger.files.filter((file) => file.lost_years.length > 0);
+  return {
+    ...lists,
+    ...exchange(currency, { statements, accounts }, [ledger.rates, snapshots.rates], [cash, trades]),
+    currency,
+    accounts,
+    lost_years: new Map(damaged.map((file) => [file.raw_file, file.lost_years])),
+    fills: fillsOf(trades),
+  };
+}
+
+/** Rates stay those of the whole household. Without `ids` it is all of them. */
+export function booksOfAccounts(books: Books, ids: Iterable<string> | undefined): Books {
+  if (!ids) return books;
+  const chosen = new Set(ids);
+  const isChosen = ({ account_id }: { account_id: string }) => chosen.has(account_id);
+  const accounts = books.accounts.filter(isChosen);
+  return { ...books, ...listsOf(books, accounts), accounts, fills: books.fills.filter(isChosen) };
 }

@@ -34,6 +34,7 @@ function stepToWeekday(day: Day, step: 1 | -1): Day {
 }
 
 export const weekdayBefore = (day: Day): Day => stepToWeekday(day, -1);
+export const weekdayAfter = (day: Day): Day => stepToWeekday(day, 1);
 export const weekdayOnOrBefore = (day: Day): Day => (isWeekday(day) ? day : weekdayBefore(day));
 
 /**

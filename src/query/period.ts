@@ -1,0 +1,31 @@
+import * as z from "zod";
+import { coverageSchema } from "../ledger/coverage.ts";
+import { type PeriodQuestion, RELATIVE_PERIODS, type RelativePeriod } from "../ledger/periods.ts";
+import { EXIT, Failure } from "../model/errors.ts";
+import { requireOrder } from "./select.ts";
+
+const CHOICES = `${RELATIVE_PERIODS.join(", ")}, a year such as 2026, or a month such as 2026-12`;
+const PERIOD = new RegExp(`^(${RELATIVE_PERIODS.join("|")}|(19|20|21)\\d\\d(-(0[1-9]|1[0-2]))?)$`);
+const date = z.iso.date("Use a date such as 2026-12-31.").optional();
+
+/** What every view of the ledger takes. */
+export const periodInput = (usual: RelativePeriod) => ({
+  period: z
+    .string()
+    .regex(PERIOD, `Use ${CHOICES}.`)
+    .optional()
+    .describe(`One of ${CHOICES}. The default is ${usual}.`),
+  from: date.describe("First day, in place of a period."),
+  to: date.describe("Last day, in place of a period."),
+});
+
+/** What every view of the ledger gives. */
+export const periodOutput = () => coverageSchema.shape;
+
+/** The period of a question, checked and with its default. */
+export function periodAsked({ period, from, to }: PeriodQuestion, usual: RelativePeriod): PeriodQuestion {
+  requireOrder(from, to);
+  if (period && (from || to))
+    throw new Failure(EXIT.usage, "usage", "A period and dates were both given.", "Give one or the other.");
+  return { period: period ?? usual, from, to };
+}

@@ -1,0 +1,23 @@
+import { type Coverage, describeGap } from "../ledger/coverage.ts";
+import { counted } from "../model/labels.ts";
+import { type Lines, lines } from "../render/blocks.ts";
+
+const MOST_NAMED = 10;
+
+const some = (sentences: string[], noun: string): string[] =>
+  sentences.length > MOST_NAMED
+    ? [...sentences.slice(0, MOST_NAMED), `And ${counted(sentences.length - MOST_NAMED, `more ${noun}`)}.`]
+    : sentences;
+
+/** What an answer of the ledger could not see. */
+export function gapsBlock({ gaps, missing_sections, late_starts }: Omit<Coverage, "period" | "covered">): Lines {
+  const withGap = new Set(gaps.filter((gap) => gap.before_start).map((gap) => gap.account_id));
+  const starts = late_starts
+    .filter(({ account_id }) => !withGap.has(account_id))
+    .map(({ account_id, from }) => `The ledger of ${account_id} starts on ${from}.`);
+  const unticked = missing_sections.map(({ box, account_ids }) => {
+    const whose = account_ids.length > 3 ? counted(account_ids.length, "account") : account_ids.join(", ");
+    return `No statement of ${whose} has "${box}", so what it would show is unknown. Tick it in the Flex query.`;
+  });
+  return lines("gaps", [...some(gaps.map(describeGap), "gap"), ...some(starts, "late start"), ...unticked]);
+}

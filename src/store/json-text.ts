@@ -3,61 +3,39 @@
  * line-by-line reading, and is half the size of full indentation.
  */
 
-const ROWS_PER_PIECE = 2000;
-
-/** History and latest.json usually share their lists, which are most of the work. */
-const writtenLists = new WeakMap<unknown[], Buffer[]>();
+const PIECE_LENGTH = 1 << 16;
 
 const isBranch = (value: unknown): value is object => typeof value === "object" && value !== null;
 const holdsPositions = (row: unknown): boolean => isBranch(row) && "positions" in row;
 
-function rowLines(rows: unknown[], indent: string): Buffer[] {
-  const written = writtenLists.get(rows);
-  if (written) return written;
-  const pieces: Buffer[] = [];
-  // Quotes inside a string are escaped, so this can only match between two rows.
-  const opening = `{"${Object.keys(rows[0] ?? {})[0]}":`;
-  for (let from = 0; from < rows.length; from += ROWS_PER_PIECE) {
-    const text = JSON.stringify(rows.slice(from, from + ROWS_PER_PIECE)).slice(1, -1);
-    pieces.push(
-      Buffer.from(`${from > 0 ? "," : ""}\n${indent}`),
-      Buffer.from(text.replaceAll(`},${opening}`, `},\n${indent}${opening}`)),
-    );
-  }
-  writtenLists.set(rows, pieces);
-  return pieces;
-}
-
-/** In pieces, since the whole may be longer than a string can be. */
-export function jsonPieces(root: unknown): Buffer[] {
-  const pieces: Buffer[] = [];
+/** Hands the text over in pieces, so that a large file is never in memory whole. */
+export function writeJsonText(root: unknown, emit: (piece: string) => void): void {
   let pending = "";
-  const flush = () => {
-    pieces.push(Buffer.from(pending));
-    pending = "";
-  };
   function write(value: unknown, indent: string): void {
     const inner = `${indent}  `;
     if (!isBranch(value) || (Array.isArray(value) ? !isBranch(value[0]) : Object.keys(value).length === 0)) {
       pending += JSON.stringify(value);
-    } else if (Array.isArray(value) && !holdsPositions(value[0])) {
-      pending += "[";
-      flush();
-      pieces.push(...rowLines(value, inner));
+    } else if (Array.isArray(value)) {
+      const isNested = holdsPositions(value[0]);
+      for (const [index, row] of value.entries()) {
+        pending += `${index > 0 ? "," : "["}\n${inner}`;
+        if (isNested) write(row, inner);
+        else pending += JSON.stringify(row);
+        if (pending.length < PIECE_LENGTH) continue;
+        emit(pending);
+        pending = "";
+      }
       pending += `\n${indent}]`;
     } else {
-      const isList = Array.isArray(value);
       const entries = Object.entries(value).filter(([, entry]) => entry !== undefined);
-      pending += isList ? "[" : "{";
+      pending += "{";
       for (const [index, [key, entry]] of entries.entries()) {
-        pending += `${index > 0 ? "," : ""}\n${inner}${isList ? "" : `${JSON.stringify(key)}: `}`;
+        pending += `${index > 0 ? "," : ""}\n${inner}${JSON.stringify(key)}: `;
         write(entry, inner);
       }
-      pending += `\n${indent}${isList ? "]" : "}"}`;
+      pending += `\n${indent}}`;
     }
   }
   write(root, "");
-  pending += "\n";
-  flush();
-  return pieces;
+  emit(`${pending}\n`);
 }

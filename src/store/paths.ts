@@ -13,7 +13,13 @@ export const FILES = {
   directory: "state/option-directory.json",
 } as const;
 
-export const FOLDERS = { snapshots: "snapshots", raw: "raw", state: "state", lock: "state/lock" } as const;
+export const FOLDERS = {
+  snapshots: "snapshots",
+  raw: "raw",
+  ledger: "ledger",
+  state: "state",
+  lock: "state/lock",
+} as const;
 
 export const SNAPSHOT_NAME = /^\d{4}-\d\d-\d\d\.(flex_backup|cpapi_live)\.json$/;
 

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type * as z from "zod";
 import { EXIT, Failure, fileFailure, systemCode } from "../model/errors.ts";
 import { SCHEMA_VERSION } from "../model/observation.ts";
+import { type Kind, pathOf } from "./files.ts";
 
 /** Below this many bytes, compiling a schema takes longer than it saves. */
 const WORTH_COMPILING = 5e5;
@@ -15,7 +16,7 @@ export class Damaged extends Failure {
       EXIT.unusable,
       "damaged_file",
       `${join(folder, file)} is damaged.`,
-      "The next run or import sets it aside and rebuilds what it can.",
+      "Use `portfolio-snapshot rebuild`, which sets it aside and restores what it can from raw/.",
     );
     this.file = file;
   }
@@ -31,31 +32,66 @@ export function readBytes(folder: string, file: string): Buffer | undefined {
   }
 }
 
-export function readJson<Schema extends z.ZodType>(
+/** Gives a file in today's format, whichever earlier one it was written in. Undefined when there is no such file. */
+export function readStored<Schema extends z.ZodType>(
   folder: string,
-  file: string,
-  schema: Schema,
+  kind: Kind<Schema>,
+  key?: string,
 ): z.output<Schema> | undefined {
+  const file = pathOf(kind, key);
   const bytes = readBytes(folder, file);
   if (!bytes) return undefined;
-  let content: { schema_version?: unknown } | null;
+  let content: Record<string, unknown>;
   try {
-    content = JSON.parse(bytes.toString());
+    content = Object(JSON.parse(bytes.toString()));
   } catch {
     throw new Damaged(folder, file);
   }
+  const version = content.schema_version;
+  if (typeof version !== "number") throw new Damaged(folder, file);
   // A newer format is not damage, and must never be set aside or written over.
-  if (Number(content?.schema_version) > SCHEMA_VERSION) {
-    throw new Failure(
-      EXIT.unusable,
-      "newer_format",
-      `${join(folder, file)} was written by a newer release.`,
-      "Upgrade portfolio-snapshot.",
-    );
+  if (version > kind.version) {
+    const message = `${join(folder, file)} was written by a newer release.`;
+    throw new Failure(EXIT.unusable, "newer_format", message, "Upgrade portfolio-snapshot.");
   }
-  const result = schema.safeParse(content, { jitless: bytes.length < WORTH_COMPILING });
+  for (const [from, migrate] of Object.entries(kind.migrations ?? {})) {
+    if (Number(from) >= version) content = migrate(content);
+  }
+  const result = kind.schema.safeParse(content, { jitless: bytes.length < WORTH_COMPILING });
   if (!result.success) throw new Damaged(folder, file);
   return result.data;
+}
+
+export const readJson = <Schema extends z.ZodType>(folder: string, path: string, schema: Schema) =>
+  readStored(folder, { path, schema, version: SCHEMA_VERSION });
+
+/** In order, and none if there is no such folder. */
+export function namesIn(folder: string, name: string): string[] {
+  try {
+    return readdirSync(join(folder, name)).sort();
+  } catch (error) {
+    if (systemCode(error) === "ENOENT") return [];
+    throw fileFailure("read", join(folder, name), error);
+  }
+}
+
+/** The keys of the files of a kind. `shape` keeps out whatever else a person has put there. */
+export function keysOf(folder: string, { path }: Kind, shape: RegExp): string[] {
+  const ending = basename(path).slice(1);
+  return namesIn(folder, dirname(path))
+    .filter((name) => name.endsWith(ending))
+    .map((name) => name.slice(0, -ending.length))
+    .filter((key) => shape.test(key));
+}
+
+/** Differs once the file has been written or replaced. Empty for one that cannot be seen: reading it names the cause. */
+export function stampOf(path: string): string {
+  try {
+    const { size, mtimeMs } = statSync(path);
+    return `${size} ${mtimeMs}`;
+  } catch {
+    return "";
+  }
 }
 
 export type OnDamage = (damage: Damaged) => void;

@@ -1,11 +1,16 @@
+import { constants } from "node:buffer";
 import { closeSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type * as z from "zod";
 import { isoInstant } from "../model/dates.ts";
-import { fileFailure, systemCode } from "../model/errors.ts";
-import { jsonPieces } from "./json-text.ts";
+import { EXIT, Failure, fileFailure, systemCode } from "../model/errors.ts";
+import { type Kind, pathOf } from "./files.ts";
+import { writeJsonText } from "./json-text.ts";
 import { FOLDERS } from "./paths.ts";
 
-const UNFINISHED = /^\..*\.tmp$/;
+/** The name is ours alone, so that clearing up can never take a file of the user's. */
+const unfinished = (name: string): string => `.${name}.${process.pid}.portfolio-snapshot-tmp`;
+const UNFINISHED = /^\..+\.\d+\.portfolio-snapshot-tmp$/;
 
 export function writing<Result>(path: string, action: () => Result): Result {
   try {
@@ -31,14 +36,11 @@ function withFile(path: string, flags: string, use: (descriptor: number) => void
 }
 
 /** A reader sees the old file or the new one, whole, even after a kill, a full disk or a power cut. */
-export function writeAtomically(folder: string, file: string, pieces: (Buffer | string)[]): void {
-  const path = join(folder, file);
-  const temporary = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
+function replaceFile(path: string, fill: (descriptor: number) => void): void {
+  const temporary = join(dirname(path), unfinished(basename(path)));
   writing(path, () => {
     try {
-      withFile(temporary, "w", (descriptor) => {
-        for (const piece of pieces) writeFileSync(descriptor, piece);
-      });
+      withFile(temporary, "w", fill);
       renameSync(temporary, path);
     } catch (error) {
       rmSync(temporary, { force: true });
@@ -52,16 +54,43 @@ export function writeAtomically(folder: string, file: string, pieces: (Buffer | 
   }
 }
 
+export const writeWhole = (folder: string, file: string, content: Buffer | string): void =>
+  replaceFile(join(folder, file), (descriptor) => writeFileSync(descriptor, content));
+
+/** The content may hold more than the kind's schema reads back. */
+export function writeStored<Schema extends z.ZodType, Content extends z.input<Schema> & object>(
+  folder: string,
+  kind: Kind<Schema>,
+  content: Content,
+  key?: string,
+): void {
+  const path = join(folder, pathOf(kind, key));
+  replaceFile(path, (descriptor) => {
+    let size = 0;
+    writeJsonText({ schema_version: kind.version, ...content }, (piece) => {
+      const bytes = Buffer.from(piece);
+      size += bytes.length;
+      if (size > constants.MAX_STRING_LENGTH) {
+        const message = `${path} would be too large to read back, so it was left as it was.`;
+        throw new Failure(EXIT.unusable, "too_large", message, "Share the accounts out among several data folders.");
+      }
+      writeFileSync(descriptor, bytes);
+    });
+  });
+}
+
+export const writeAtomically = (folder: string, file: string, pieces: (Buffer | string)[]): void =>
+  writeWhole(folder, file, Buffer.concat(pieces.map((piece) => Buffer.from(piece))));
 export const writeJson = (folder: string, file: string, content: unknown): void =>
-  writeAtomically(folder, file, jsonPieces(content));
+  replaceFile(join(folder, file), (descriptor) => writeJsonText(content, (piece) => writeFileSync(descriptor, piece)));
 
 /** Call with the lock held. Clears what killed runs left, and proves that each folder takes a file before IBKR is asked. */
 export function checkFolders(folder: string): void {
-  for (const name of ["", FOLDERS.snapshots, FOLDERS.raw, FOLDERS.state]) {
+  for (const name of ["", FOLDERS.snapshots, FOLDERS.raw, FOLDERS.ledger, FOLDERS.state]) {
     const path = join(folder, name);
     writing(path, () => {
       try {
-        writeFileSync(join(path, ".probe.tmp"), "probe", { mode: 0o600 });
+        writeFileSync(join(path, unfinished("probe")), "probe", { mode: 0o600 });
       } finally {
         for (const entry of readdirSync(path)) if (UNFINISHED.test(entry)) rmSync(join(path, entry), { force: true });
       }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type DailyValue, SECTIONS, type Section, type Statement } from "../model/activity.ts";
-import { addDays, type Day } from "../model/dates.ts";
+import { addDays, type Day, earlier } from "../model/dates.ts";
 import { day, flag, list, text } from "../model/fields.ts";
 import { groupBy } from "../model/lists.ts";
 import type { BookAccount, Books } from "./books.ts";
@@ -101,7 +101,7 @@ export function coverageOf(books: Books, sections: readonly Section[]) {
     const isBeforeLedger = period.to < (start ?? first);
     const since = first > period.from ? heldSince(first, own, values.get(account_id) ?? []) : undefined;
     const from = since ?? (isBeforeLedger ? period.from : first);
-    const expected = overlap(period, { from: from < first ? from : first, to: ended_on ?? period.to });
+    const expected = overlap(period, { from: earlier(from, first), to: ended_on ?? period.to });
     if (!expected) return [];
     const lacking = sections
       .filter((section) => has(account_id, section))

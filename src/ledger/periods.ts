@@ -1,4 +1,4 @@
-import { addDays, type Day } from "../model/dates.ts";
+import { addDays, type Day, earlier, later } from "../model/dates.ts";
 
 /** Both days are included. */
 export interface Period {
@@ -42,7 +42,7 @@ export function askedPeriod({ period = "all", from, to }: PeriodQuestion, asOf: 
 
 /** The days that two periods share. */
 export function overlap(a: Period, b: Period): Period | undefined {
-  const shared = { from: a.from > b.from ? a.from : b.from, to: a.to < b.to ? a.to : b.to };
+  const shared = { from: later(a.from, b.from), to: earlier(a.to, b.to) };
   return shared.from <= shared.to ? shared : undefined;
 }
 

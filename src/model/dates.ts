@@ -1,4 +1,5 @@
 import { DAY, MINUTE } from "./clock.ts";
+import { compareText } from "./lists.ts";
 
 /** A calendar date, `YYYY-MM-DD`. These sort and compare as text. */
 export type Day = string;
@@ -9,6 +10,8 @@ export const WEEKDAY_NAMES = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"] a
 export const isoInstant = (instant: number): string => new Date(instant).toISOString();
 export const addDays = (day: Day, days: number): Day => isoInstant(Date.parse(day) + days * DAY).slice(0, 10);
 export const daysBetween = (from: Day, to: Day): number => (Date.parse(to) - Date.parse(from)) / DAY;
+export const earlier = (a: Day, b: Day): Day => (compareText(a, b) < 0 ? a : b);
+export const later = (a: Day, b: Day): Day => (compareText(a, b) > 0 ? a : b);
 export const weekdayNumber = (day: Day): number => new Date(day).getUTCDay();
 const isWeekday = (day: Day): boolean => weekdayNumber(day) % 6 !== 0;
 const twoDigits = (value: number): string => String(value).padStart(2, "0");

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { observationSchema } from "../model/observation.ts";
 import { snapshotSchema } from "../portfolio/schema/snapshot.ts";
+import { ledgerYearSchema } from "./ledger-year.ts";
 
 type Content = Record<string, unknown>;
 
@@ -23,6 +24,8 @@ export const KINDS = {
     version: 1,
     schema: z.object({ reference_date: z.string(), accounts: z.array(observationSchema).min(1) }),
   },
+  /** Keyed by year. */
+  ledger: { path: "ledger/*.json", version: 1, schema: ledgerYearSchema },
 } satisfies Record<string, Kind>;
 
 export const pathOf = ({ path }: Kind, key = ""): string => path.replace("*", () => key);

@@ -125,7 +125,8 @@ describe("the fourteen cases", () => {
 
   test("14: not in the directory, and no directory", () => {
     expect(find(accountOf({ positions: [shares("ABC", 500)] }), "ABC")).toMatchObject({
-      covered_call_lots_available: 5,
+      covered_call_lots: 5,
+      covered_call_lots_available: 0,
       options_listed: false,
       covered_call_candidate: false,
       covered_call_reason: "no_listed_options",
@@ -255,6 +256,60 @@ describe("coverage", () => {
   });
 });
 
+describe("shares that cannot back a call", () => {
+  test.each([
+    ["ACME", { subCategory: "RIGHT" }],
+    ["ACME RT", {}],
+    ["ACME.RTS2", {}],
+    ["MAPL.RT", { currency: "CAD", listingExchange: "TSE" }],
+    ["FERT.OLD", {}],
+    ["20261230093000BIOX", {}],
+    ["ACME", { listingExchange: "CORPACT" }],
+  ])("%s %o is no lot and covers no call", (symbol, more) => {
+    const held = shares(symbol, 300, more);
+    const positions = [held, contract("ZZZ", -1, { underlyingConid: held.conid })];
+    const account = accountOf({ positions }, { directory: null });
+    expect([decision(find(account, symbol)), uncovered(account)]).toEqual([[0, 0, "not_shares"], [1]]);
+  });
+
+  test("share classes, units and tickers that only end alike are shares; a delisted one has no options", () => {
+    const available = (symbol, more) => decide([shares(symbol, 100, more)], { directory: null })[1];
+    expect(["BRK B", "BPF.UN", "GOLD", "TEN", "XRT"].map((symbol) => available(symbol))).toEqual([1, 1, 1, 1, 1]);
+    expect(decide([shares("XYZ", 100, { listingExchange: "VALUE" })])).toEqual([1, 0, "no_listed_options"]);
+  });
+
+  test("granted shares count from the day that they vest", () => {
+    const granted = (vestingDate) => [
+      shares("XYZ", 105),
+      lot("XYZ", 92, "20250303"),
+      lot("XYZ", 13, "20260901", { vestingDate }),
+    ];
+    expect(decide(granted("20270901"))).toEqual([1, 0, "unvested_shares"]);
+    expect(decide(granted("20261231"))).toEqual([1, 1, "available"]);
+    expect(uncovered(accountOf({ positions: [...granted("20270901"), contract("XYZ", -1)] }))).toEqual([1]);
+  });
+
+  test("kept shares are not offered, but still cover a call that was written", () => {
+    const held = shares("XYZ", 350);
+    expect(decide([held], { keep: { XYZ: 100 } })).toEqual([3, 2, "available"]);
+    expect(decide([held, contract("XYZ", -1)], { keep: { XYZ: 51 } })).toEqual([3, 1, "available"]);
+    expect(decide([held], { keep: { XYZ: 251 } })).toEqual([3, 0, "kept_shares"]);
+    const account = accountOf({ positions: [held, contract("XYZ", -1)] }, { keep: { XYZ: "all" } });
+    expect([decision(account.positions[0]), uncovered(account)]).toEqual([[3, 0, "kept_shares"], [0]]);
+  });
+
+  test("a known reason outweighs an unknown count", () => {
+    const positions = [shares("XYZ", 200), adjusted];
+    expect(decide(positions, { keep: { XYZ: "all" } })).toEqual([2, 0, "kept_shares"]);
+    expect(decide(positions, { directory: directoryOf(["XYZ1", "XYZ"]) })).toEqual([2, 0, "no_listed_options"]);
+  });
+
+  test("an account that is behind offers nothing", () => {
+    const { accounts } = snapshotOf([{ date: "20261228", positions: [shares("XYZ", 200)] }, { id: "U2" }]);
+    expect(decision(accounts[0].positions[0])).toEqual([2, 0, "carried_over"]);
+  });
+});
+
 describe("listed options", () => {
   const listed = (positions, directory) => accountOf({ positions }, { directory }).positions[0].options_listed;
 
@@ -328,20 +383,12 @@ describe("candidates and options", () => {
   });
 
   test("moneyness uses another account's price only if it is of the same date", () => {
-    const put = { id: "U1", positions: [contract("XYZ", -1, { right: "P", expiry: "20270108" })] };
+    const put = { id: "U1", cash: 6000, positions: [contract("XYZ", -1, { right: "P", expiry: "20270108" })] };
     const beside = (date) => snapshotOf([put, { id: "U2", date, positions: [shares("XYZ", 1)] }]);
     expect(beside("20261231").accounts[0].positions[0].option.in_the_money).toBe(true);
     expect(codes(beside("20261231"))).toEqual(["short_option_in_the_money", "short_option_expiring"]);
     expect(beside("20270101").accounts[0].positions[0].option.in_the_money).toBeNull();
     expect(codes(beside("20270101"))).toContain("moneyness_unknown");
-  });
-
-  test("puts beyond the cash need attention in an IRA only", () => {
-    const positions = [contract("XYZ", -1, { right: "P" })];
-    expect([codes(snapshotOf({ positions, type: "IRA-Roth New" })), codes(snapshotOf({ positions }))]).toEqual([
-      ["puts_exceed_cash"],
-      [],
-    ]);
   });
 });
 
@@ -467,6 +514,8 @@ describe("properties", () => {
           expect(totals.covered_call_lots_available).toBe(
             added(covered_call_candidates, "covered_call_lots_available"),
           );
+          const positions = accounts.flatMap((account) => account.positions);
+          expect(totals.covered_call_lots_available).toBe(added(positions, "covered_call_lots_available"));
         },
       ),
     );

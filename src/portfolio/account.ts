@@ -10,6 +10,7 @@ import { type ContractRules, contractsIn } from "./contracts.ts";
 import { coverageOf } from "./coverage.ts";
 import { decideLots, type LotDecision } from "./covered-calls.ts";
 import { longTermOn } from "./day-counts.ts";
+import { deliveriesOf } from "./delivery.ts";
 import type { Market } from "./market.ts";
 import { decideOption } from "./options.ts";
 import { rateToBase } from "./rates.ts";
@@ -61,7 +62,7 @@ function toPosition(
         const longTerm = taxed && quantity > 0 && held_since !== null ? longTermOn(held_since) : null;
         return { quantity, opened_on, cost_basis, long_term_on: longTerm, held_since, vests_on };
       })
-      .sort((a, b) => compareText(a.opened_on, b.opened_on) || a.quantity - b.quantity),
+      .sort((a, b) => compareText(a.opened_on, b.opened_on)),
     price_in_percent: isPricedInPercent(holding.asset_class),
     fx_rate_to_base: holding.fx_rate_to_base,
     listing_exchange: holding.listing_exchange,
@@ -69,6 +70,8 @@ function toPosition(
     broker_sub_category: holding.broker_sub_category,
     maturity: holding.maturity,
     broker_has_options: holding.broker_has_options,
+    shares_committed: lots.committed,
+    shares_free: lots.free,
   };
 }
 
@@ -89,19 +92,16 @@ export function buildAccount(observation: Observation, context: AccountContext):
   const rateFor = (holding: Holding): Amount => holding.fx_rate_to_base ?? rateOf(holding.currency);
 
   const contracts = contractsIn(observation.positions, rules);
-  const coverage = coverageOf(contracts);
-  const optionContext = { observation, taxType, coverage, market, today };
+  const coverage = coverageOf(contracts, observation.as_of);
+  const lotMethod = settings.lot_method ?? "fifo";
+  const deliveries = deliveriesOf(contracts, coverage, lotMethod, observation.as_of);
+  const lotContext = { coverage, market, keepShares: rules.keepShares, carriedOver, asOf: observation.as_of };
+  const optionContext = { observation, taxType, coverage, deliveries, market, today };
   const options = new Map(contracts.map((contract) => [contract.holding, decideOption(contract, optionContext)]));
   const taxed = taxType === "taxable" || taxType === "unknown";
   const positions = observation.positions
     .map((holding) =>
-      toPosition(
-        holding,
-        rateFor(holding),
-        decideLots(holding, coverage, market, carriedOver),
-        options.get(holding) ?? null,
-        taxed,
-      ),
+      toPosition(holding, rateFor(holding), decideLots(holding, lotContext), options.get(holding) ?? null, taxed),
     )
     .sort((a, b) => compareText(a.symbol, b.symbol) || compareText(a.conid, b.conid));
 
@@ -124,6 +124,7 @@ export function buildAccount(observation: Observation, context: AccountContext):
     alias: settings.alias ?? null,
     tax_type: taxType,
     tax_type_source: settings.tax_type ? "config" : "broker",
+    lot_method: lotMethod,
     base_currency: base,
     source: observation.source,
     origin: observation.origin,

@@ -1,6 +1,6 @@
 import { symbolKey } from "../model/instrument.ts";
 import { compareText } from "../model/lists.ts";
-import { type Amount, convert, minus, sum } from "../model/money.ts";
+import { type Amount, convert, divide, minus, sum } from "../model/money.ts";
 import { type Converter, converter } from "./rates.ts";
 import type { Account } from "./schema/account.ts";
 import type { Changes, PositionChange } from "./schema/changes.ts";
@@ -11,9 +11,9 @@ const NOTE =
 
 /** Buying shares adds lots but frees none; only a call that went away does. */
 function lotsFreed(before: Position, now: Position): number {
-  const written = (position: Position) => minus(position.covered_call_lots, position.covered_call_lots_available);
+  const released = divide(minus(before.shares_committed, now.shares_committed), now.shares_per_contract);
   const gained = minus(now.covered_call_lots_available, before.covered_call_lots_available);
-  return Math.max(0, Math.min(gained ?? 0, minus(written(before), written(now)) ?? 0));
+  return Math.max(0, Math.min(gained ?? 0, Math.ceil(released ?? 0)));
 }
 
 function positionChanges(before: Position[], now: Position[]): PositionChange[] {

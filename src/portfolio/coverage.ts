@@ -1,7 +1,9 @@
+import type { Day } from "../model/dates.ts";
 import { compareText, groupBy } from "../model/lists.ts";
 import { type Amount, minus, sum, times, wholeTimes } from "../model/money.ts";
 import type { Holding } from "../model/observation.ts";
 import type { Contract } from "./contracts.ts";
+import { deliverableShares } from "./shares.ts";
 
 type Obscured = "adjusted_contract" | "unidentified_option";
 
@@ -67,7 +69,7 @@ function allocate(
 }
 
 /** Who covers what within one account. Long calls never free a lot, since we cannot see how IBKR paired the legs. */
-export function coverageOf(contracts: Contract[]): Coverage {
+export function coverageOf(contracts: Contract[], asOf: Day): Coverage {
   const onShares = contracts.filter(
     ({ holding, terms }) => holding.asset_class !== "future_option" && terms.right !== "put",
   );
@@ -84,7 +86,7 @@ export function coverageOf(contracts: Contract[]): Coverage {
     const obscured = unknown.some((call) => call.adjusted) ? "adjusted_contract" : "unidentified_option";
     const shares = sum(written.map((call) => times(size(call), call.deliverable)));
     committed.set(stock, unknown.length > 0 || shares === null ? obscured : shares);
-    const held = stock?.asset_class === "stock" ? Math.max(stock.quantity, 0) : 0;
+    const held = stock ? deliverableShares(stock, asOf) : 0;
     allocate(written, held, unknown.length > 0 || anyNameless || alsoOwed.has(stock), naked, calls);
     for (const call of written) {
       if (onAnything(call) || stock?.asset_class === "unknown")

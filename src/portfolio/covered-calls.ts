@@ -1,15 +1,24 @@
 import type { Day } from "../model/dates.ts";
 import { isUnclassed } from "../model/holding.ts";
-import { compareText } from "../model/lists.ts";
-import { type Amount, divide, minus, times, wholeTimes } from "../model/money.ts";
+import { type Amount, minus, sum, times, wholeTimes } from "../model/money.ts";
 import type { Holding } from "../model/observation.ts";
+import { plainTicker } from "../model/option-symbol.ts";
 import type { Reason } from "./codes.ts";
+import type { ContractRules } from "./contracts.ts";
 import type { Coverage } from "./coverage.ts";
-import { longTermCounts } from "./day-counts.ts";
 import { listingOf } from "./listing.ts";
 import type { Market } from "./market.ts";
-import type { Account } from "./schema/account.ts";
-import type { Candidate } from "./schema/snapshot.ts";
+import { deliverableShares, isPlaceholder } from "./shares.ts";
+
+export { candidatesOf } from "./candidates.ts";
+
+export interface LotContext {
+  coverage: Coverage;
+  market: Market;
+  keepShares: ContractRules["keepShares"];
+  carriedOver: boolean;
+  asOf: Day;
+}
 
 export interface LotDecision {
   lots: Amount;
@@ -18,6 +27,8 @@ export interface LotDecision {
   listed: boolean | null;
   size: Amount;
   toNextLot: Amount;
+  committed: Amount;
+  free: Amount;
 }
 
 const NOT_STOCK: LotDecision = {
@@ -27,22 +38,33 @@ const NOT_STOCK: LotDecision = {
   listed: null,
   size: null,
   toNextLot: null,
+  committed: null,
+  free: null,
 };
 
-export function decideLots(holding: Holding, coverage: Coverage, market: Market, carriedOver: boolean): LotDecision {
+export function decideLots(
+  holding: Holding,
+  { coverage, market, keepShares, carriedOver, asOf }: LotContext,
+): LotDecision {
   if (isUnclassed(holding) && holding.quantity > 0)
     return { ...NOT_STOCK, lots: null, available: null, reason: "asset_class_unknown" };
   if (holding.asset_class !== "stock") return NOT_STOCK;
+  if (isPlaceholder(holding)) return { ...NOT_STOCK, reason: "not_shares" };
   const { quantity } = holding;
   const listing = listingOf(holding);
   const size = market.sharesPerContract(holding, listing);
   const listed = market.optionsListed(holding, listing);
-  if (quantity < 0) return { lots: 0, available: 0, reason: "short_position", listed, size, toNextLot: null };
-  if (size === null)
-    return { lots: null, available: null, reason: "contract_size_unknown", listed, size, toNextLot: null };
+  if (quantity < 0) return { ...NOT_STOCK, reason: "short_position", listed, size };
 
-  const lots = wholeTimes(quantity, size);
-  const toNextLot = minus(times(lots + 1, size), quantity);
+  const written = coverage.committed(holding);
+  const committed = typeof written === "number" ? written : null;
+  const vested = deliverableShares(holding, asOf);
+  const keep = keepShares.size === 0 ? 0 : (keepShares.get(plainTicker(holding.symbol)) ?? 0);
+  const kept = keep === "all" ? quantity : keep;
+  const left = minus(vested, sum([committed, kept]));
+  const free = kept >= quantity ? 0 : left && Math.max(left, 0);
+  const lots = size === null ? null : wholeTimes(quantity, size);
+  const toNextLot = lots === null ? null : minus(times(lots + 1, size), quantity);
   const decision = (available: Amount, reason: Reason): LotDecision => ({
     lots,
     available,
@@ -50,45 +72,26 @@ export function decideLots(holding: Holding, coverage: Coverage, market: Market,
     listed,
     size,
     toNextLot,
+    committed,
+    free,
   });
-  if (lots === 0) return decision(0, "under_one_lot");
-  const committed = coverage.committed(holding);
-  if (typeof committed === "string") return decision(null, committed);
-  const available = committed === 0 ? lots : wholeTimes(minus(quantity, committed) ?? 0, size);
-  if (available === 0) return decision(0, "already_written");
-  if (listed === false) return decision(available, "no_listed_options");
-  if (carriedOver) return decision(available, "carried_over");
-  return decision(available, listed ? "available" : "available_unverified");
-}
+  // A count that cannot be made does not matter where no call could be written anyway.
+  const unknown = (reason: Reason) =>
+    free === 0 && kept > 0
+      ? decision(0, "kept_shares")
+      : listed === false
+        ? decision(0, "no_listed_options")
+        : decision(null, reason);
 
-export function candidatesOf(accounts: Account[], today: Day): Candidate[] {
-  const candidates = accounts.flatMap((account) =>
-    account.positions
-      .filter((position) => position.covered_call_candidate)
-      .map((position): Candidate => {
-        const { price, quantity } = position;
-        const cost = divide(position.cost_basis, quantity, 6);
-        const longTerm = longTermCounts(position, account, today);
-        return {
-          account_id: account.account_id,
-          alias: account.alias,
-          tax_type: account.tax_type,
-          symbol: position.symbol,
-          covered_call_lots_available: position.covered_call_lots_available ?? 0,
-          covered_call_reason: position.covered_call_reason,
-          options_listed: position.options_listed,
-          quantity,
-          currency: position.currency,
-          price,
-          cost_per_share: cost,
-          below_cost: price && cost !== null ? price < cost : null,
-          long_term_shares: longTerm.long_term_shares,
-          next_long_term_on: longTerm.next_long_term_on,
-          next_long_term_shares: longTerm.next_long_term_shares,
-        };
-      }),
-  );
-  return candidates.sort(
-    (a, b) => b.covered_call_lots_available - a.covered_call_lots_available || compareText(a.symbol, b.symbol),
-  );
+  if (size === null) return unknown("contract_size_unknown");
+  if (lots === 0) return decision(0, "under_one_lot");
+  if (typeof written === "string") return unknown(written);
+  const available = wholeTimes(free ?? 0, size);
+  const leavesNoLot = (shares: number) => available === 0 && wholeTimes(minus(shares, written) ?? 0, size) === 0;
+  if (leavesNoLot(quantity)) return decision(0, "already_written");
+  if (leavesNoLot(vested)) return decision(0, "unvested_shares");
+  if (available === 0) return decision(0, "kept_shares");
+  if (listed === false) return decision(0, "no_listed_options");
+  if (carriedOver) return decision(0, "carried_over");
+  return decision(available, listed ? "available" : "available_unverified");
 }

@@ -7,7 +7,7 @@ const EXCHANGES: [Listing, RegExp][] = [
   ["otc", /^(PINK|OTC\w*|ARCAEDGE|GREY)$/],
   ["canada_australia", /^(TSE|TSX|VENTURE|PURE|AEQLIT|ASX|ASXCEN|CHIXAU)$/],
 ];
-const NO_VENUE = new Set(["", "VALUE", "SMART", "CORPACT"]);
+const NO_VENUE = new Set(["", "VALUE", "SMART"]);
 
 /** An exchange that we do not know counts as foreign: a null count is better than a wrong one. */
 export function listingOf({ listing_exchange, currency }: Holding): Listing {

@@ -46,6 +46,8 @@ export function marketOf(observations: Observation[], rules: ContractRules, refe
     optionsListed(stock, listing) {
       if (listing === "otc") return false;
       if (proofs.has(instrumentKey(stock))) return true;
+      // IBKR files a stock under this name once it is no longer traded.
+      if (stock.listing_exchange === "VALUE") return false;
       if (listing !== "us" || !directory || isUnnamed(stock)) return stock.broker_has_options;
       const ticker = plainTicker(stock.symbol);
       if (directory.stocks.has(ticker)) return directory.underlyings.get(ticker)?.includes(ticker) ?? false;

@@ -1,10 +1,11 @@
 import { type Day, daysBetween } from "../model/dates.ts";
-import { type Amount, cents, convert, divide, minus, share, sum, times } from "../model/money.ts";
-import type { Observation } from "../model/observation.ts";
+import { type Amount, cents, divide, minus, share, sum, times } from "../model/money.ts";
+import type { Holding, Observation } from "../model/observation.ts";
 import type { TaxType } from "../model/preferences.ts";
 import type { Contract } from "./contracts.ts";
 import type { Coverage } from "./coverage.ts";
 import { expiryCounts } from "./day-counts.ts";
+import { type Delivery, longTermShares } from "./delivery.ts";
 import type { Market } from "./market.ts";
 import type { Option } from "./schema/position.ts";
 
@@ -12,6 +13,7 @@ export interface OptionContext {
   observation: Observation;
   taxType: TaxType;
   coverage: Coverage;
+  deliveries: Map<Holding, Delivery>;
   market: Market;
   today: Day;
 }
@@ -21,14 +23,15 @@ function strikePerShare({ terms, holding, adjusted, deliverable }: Contract): Am
   return adjusted ? divide(times(terms.strike, holding.multiplier), deliverable) : terms.strike;
 }
 
-function inTheMoney(own: Contract, market: Market): boolean | null {
+function moneynessOf(own: Contract, market: Market): { price: Amount; inTheMoney: boolean | null } {
   const contract = own.underlying?.price ? own : (market.contractOf(own.holding) ?? own);
   const { underlying, holding, terms } = contract;
   const strike = strikePerShare(contract);
   const sameCurrency = (holding.currency ?? underlying?.currency) === underlying?.currency;
   // A mark of 0 is IBKR's way of having no price.
-  if (!underlying?.price || !sameCurrency || strike === null || terms.right === null) return null;
-  return terms.right === "call" ? underlying.price > strike : underlying.price < strike;
+  const price = (sameCurrency && underlying?.price) || null;
+  if (price === null || strike === null || terms.right === null) return { price, inTheMoney: null };
+  return { price, inTheMoney: terms.right === "call" ? price > strike : price < strike };
 }
 
 function shortestTerm({ holding, terms: { expiry } }: Contract): Amount {
@@ -41,17 +44,17 @@ function shortestTerm({ holding, terms: { expiry } }: Contract): Amount {
 
 export function decideOption(
   contract: Contract,
-  { observation, taxType, coverage, market, today }: OptionContext,
+  { observation, taxType, coverage, deliveries, market, today }: OptionContext,
 ): Option {
   const { holding, terms, underlying, deliverable } = contract;
   const short = holding.quantity < 0;
   const cover = coverage.calls.get(holding);
   const premium = short && holding.cost_basis !== null && holding.cost_basis < 0 ? -holding.cost_basis : null;
-  const sameCurrency = underlying?.currency === holding.currency;
-  const averageCost =
-    cover?.covered && underlying && sameCurrency ? divide(underlying.cost_basis, underlying.quantity, 9) : null;
-  const gainPerShare = minus(strikePerShare(contract), averageCost);
-  const moneyness = inTheMoney(contract, market);
+  const covered = cover?.covered ?? null;
+  const delivery = deliveries.get(holding);
+  const cost = delivery && underlying?.currency === holding.currency ? delivery.cost : null;
+  const gain = cents(minus(times(strikePerShare(contract), times(covered, deliverable)), cost));
+  const { price, inTheMoney } = moneynessOf(contract, market);
   const term = short ? shortestTerm(contract) : null;
   const { days_to_expiry, expired_unsettled } = expiryCounts(terms, observation, today);
   return {
@@ -60,21 +63,25 @@ export function decideOption(
     strike: terms.strike,
     expiry: terms.expiry,
     days_to_expiry,
-    in_the_money: moneyness,
+    in_the_money: inTheMoney,
     uncovered_contracts: cover?.uncovered ?? null,
     expired_unsettled,
     adjusted: contract.adjusted,
     shares_per_contract: holding.asset_class === "option" ? deliverable : null,
-    covered_contracts: cover?.covered ?? null,
+    covered_contracts: covered,
     premium_received: cents(premium),
     premium_captured: premium === null ? null : share(sum([premium, holding.market_value]), premium),
-    strike_below_cost: gainPerShare === null ? null : gainPerShare < 0,
-    gain_if_assigned: gainPerShare === null ? null : convert(gainPerShare, times(cover?.covered ?? null, deliverable)),
+    strike_below_cost: gain === null ? null : gain < 0,
+    gain_if_assigned: gain,
     term_days_at_open: term,
     // Whether a call is qualified depends on the strikes and the close on the day it was written, which we lack.
     holding_period_may_be_affected:
-      taxType === "taxable" && cover?.covered && (moneyness || (term ?? 31) <= 30) ? true : null,
+      taxType === "taxable" && covered && (inTheMoney || (term ?? 31) <= 30) ? true : null,
     root: terms.root,
     underlying_conid: terms.underlying_conid,
+    underlying_price: price,
+    gain_if_assigned_with_premium: cents(sum([gain, divide(times(premium, covered), -holding.quantity)])),
+    assigned_cost_from: delivery && gain !== null ? delivery.from : null,
+    assigned_long_term_shares: delivery && taxType === "taxable" ? longTermShares(delivery, terms.expiry) : null,
   };
 }

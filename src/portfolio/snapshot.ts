@@ -45,6 +45,7 @@ export function assembleSnapshot(unsorted: Account[], frame: SnapshotFrame): Sna
   const currency = currencyOfTotals(accounts, frame.currency);
   const rateOf = converter(currency, accounts);
   const totals = totalsOf(accounts, currency, rateOf);
+  const holdings = holdingsOf(accounts, totals.net_liquidation, rateOf);
   return {
     schema_version: SCHEMA_VERSION,
     source: newest.source,
@@ -54,7 +55,7 @@ export function assembleSnapshot(unsorted: Account[], frame: SnapshotFrame): Sna
     reference_date: frame.referenceDate,
     stale_after: staleAfter(oldest.as_of),
     complete: totals.carried_over_accounts.length === 0,
-    attention: attentionOf(accounts, currency, rateOf),
+    attention: attentionOf(accounts, holdings, currency, rateOf),
     totals,
     covered_call_candidates: candidatesOf(accounts, frame.referenceDate),
     changes: undefined,
@@ -62,7 +63,7 @@ export function assembleSnapshot(unsorted: Account[], frame: SnapshotFrame): Sna
     option_directory_date: frame.directoryDate,
     former_accounts: [],
     accounts,
-    holdings: holdingsOf(accounts, totals.net_liquidation, rateOf),
+    holdings,
   };
 }
 

@@ -28,11 +28,12 @@ export interface Data {
 
 export function portfolioOf(snapshot: Snapshot, today: Day): Portfolio {
   const accounts = snapshot.accounts.map((account) => recounted(account, today));
+  const rateOf = converter(snapshot.totals.currency, accounts);
   const attention = worstFirst([
-    ...optionAttention(accounts),
+    ...optionAttention(accounts, rateOf),
     ...snapshot.attention.filter(({ code }) => !OPTION_CODES.has(code)),
   ]);
-  return { snapshot, today, accounts, attention, rateOf: converter(snapshot.totals.currency, accounts) };
+  return { snapshot, today, accounts, attention, rateOf };
 }
 
 /** Keeps latest.json in memory for as long as the file and the day stay the same. */

@@ -10,7 +10,7 @@ export const directoryOf = (...tickers) =>
 
 export function snapshotOfXml(
   xml,
-  { today = "2027-01-01", directory = directoryOf("XYZ"), sizes = {}, settings = {}, currency } = {},
+  { today = "2027-01-01", directory = directoryOf("XYZ"), sizes = {}, keep = {}, settings = {}, currency } = {},
 ) {
   const observations = read(xml).map((reading) => ({
     ...reading,
@@ -25,7 +25,7 @@ export function snapshotOfXml(
     currency,
     settings: new Map(Object.entries(settings)),
     customerTypes: new Map(),
-    rules: { directory, sharesPerContract: new Map(Object.entries(sizes)), keepShares: new Map() },
+    rules: { directory, sharesPerContract: new Map(Object.entries(sizes)), keepShares: new Map(Object.entries(keep)) },
   });
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { amount, amountsBy, flag, list, maybeText, number } from "../../model/fields.ts";
 import { cashSchema, observationSchema } from "../../model/observation.ts";
-import { TAX_TYPES } from "../../model/preferences.ts";
+import { LOT_METHODS, TAX_TYPES } from "../../model/preferences.ts";
 import { positionSchema } from "./position.ts";
 
 export const balanceSchema = cashSchema.extend({
@@ -14,6 +14,7 @@ export const accountSchema = observationSchema.extend({
   alias: maybeText("The name given in the config."),
   tax_type: z.enum(TAX_TYPES).describe("From the config, else from IBKR's customer type."),
   tax_type_source: z.enum(["config", "broker"]).describe("Where `tax_type` comes from."),
+  lot_method: z.enum(LOT_METHODS).describe("The order in which a sale takes tax lots, from the config."),
   base_currency: maybeText("Currency of the account's totals."),
   carried_over: flag("The data is older than both the snapshot and the expected date."),
   net_liquidation: amount("Value of the account in its base currency."),

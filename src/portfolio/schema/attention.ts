@@ -8,7 +8,7 @@ export const attentionSchema = z.object({
   account_id: maybeText("The account concerned."),
   alias: maybeText("Its name in the config."),
   symbol: maybeText("The position concerned."),
-  amount: amount("The money at stake, in the totals' currency. Each code says what that is."),
+  amount: amount("The money at stake, in the totals' currency."),
   message: text("What is wrong, and what to do."),
 });
 

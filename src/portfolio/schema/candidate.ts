@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { amount, maybeDay, number } from "../../model/fields.ts";
+import { amount, maybeDay, maybeText, number } from "../../model/fields.ts";
 import { accountSchema } from "./account.ts";
-import { positionSchema } from "./position.ts";
+import { costFromSchema, positionSchema } from "./position.ts";
 
 const account = accountSchema.shape;
 const position = positionSchema.shape;
@@ -22,6 +22,16 @@ export const candidateSchema = z.object({
   long_term_shares: amount("Shares that are long term. Null unless taxable, with lots that add up to the holding."),
   next_long_term_on: maybeDay("The day on which more shares become long term."),
   next_long_term_shares: amount("How many do on that day."),
+  next_lot_cost_per_share: amount(
+    "Cost of the shares that one more call would deliver. A lower strike sells them at a loss.",
+  ),
+  next_lot_cost_from: costFromSchema,
+  break_even: amount(
+    "The strike that avoids a loss, counting the premium of the open wheel campaign. Not in daily snapshots.",
+  ),
+  wash_sale_caution: maybeText(
+    "How a sale at a loss could be washed. Null is no promise that it cannot. Not in daily snapshots.",
+  ),
 });
 
 export type Candidate = z.infer<typeof candidateSchema>;

@@ -2,13 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { demoHousehold, option, stock } from "../src/demo/household.ts";
-import { statementXml } from "../src/demo/statement.ts";
 import { send } from "../src/http/client.ts";
 import { rawPositions } from "../src/query/raw.ts";
 import { fetchLiveData } from "../src/sources/gateway/client.ts";
 import { readArchive } from "../src/sources/gateway/reader.ts";
 import { openSession } from "../src/sources/gateway/session.ts";
+import { demoHousehold, option, statementXml, stock } from "./support/household.js";
 import { codes } from "./support/snapshot.js";
 import { always, gaps, staged, world } from "./support/world.js";
 

@@ -1,5 +1,5 @@
 import { SECOND } from "../model/clock.ts";
-import { minus, sum, times } from "../model/money.ts";
+import { convert, minus, sum, times } from "../model/money.ts";
 import { expiredCertificate } from "./certificate.ts";
 import { accountValue, type SimulatedAccount, type SimulatedPosition, worth } from "./household.ts";
 import { type Answer, type Call, listen, type ServerOptions, type Simulated } from "./server.ts";
@@ -15,11 +15,12 @@ export interface GatewayOptions extends ServerOptions {
 export const SESSION_SECRET = "5e55105ec2e7d0a0c0ffee";
 const PAGE_ROWS = 100;
 
-function definition({ conid, category, symbol, name, exchange, hasOptions, multiplier, option }: SimulatedPosition) {
+function definition(position: SimulatedPosition) {
+  const { conid, category, symbol, name, exchange, hasOptions, multiplier, option } = position;
   return {
     conid,
     assetClass: category,
-    currency: "USD",
+    currency: position.currency ?? "USD",
     ticker: option?.underlying ?? symbol,
     undSym: option?.underlying,
     undConid: option?.underlyingConid ?? 0,
@@ -46,7 +47,7 @@ function positionRow(accountId: string, position: SimulatedPosition, thin: boole
     position: position.quantity,
     mktPrice: position.price,
     mktValue: worth(position),
-    currency: "USD",
+    currency: position.currency ?? "USD",
     avgCost: times(unitCost, multiplier),
     avgPrice: unitCost,
     unrealizedPnl: minus(worth(position), worth(position, unitCost)),
@@ -58,7 +59,7 @@ function positionRow(accountId: string, position: SimulatedPosition, thin: boole
 
 function accountReply(account: SimulatedAccount, { url }: Call, isThin: (index: number) => boolean): unknown {
   const [resource, page] = url.pathname.split("/").slice(5);
-  const { cash } = account;
+  const { cash, foreignCash = [], dividendsDue } = account;
   if (resource === "summary") {
     const entry = (amount: number) => ({ amount, currency: "USD", isNull: false, value: null });
     return { netliquidation: entry(accountValue(account)), totalcashvalue: entry(cash), buyingpower: entry(cash) };
@@ -75,7 +76,15 @@ function accountReply(account: SimulatedAccount, { url }: Call, isThin: (index: 
       stockmarketvalue: stocks,
       interest: 0,
     };
-    return { USD: { ...entry, currency: "USD" }, BASE: { ...entry, currency: "BASE" } };
+    const balance = (currency: string, held: number | null, exchangerate: number) => [
+      currency,
+      { ...entry, currency, cashbalance: held, settledcash: held, exchangerate },
+    ];
+    return Object.fromEntries([
+      balance("USD", minus(cash, sum(foreignCash.map((foreign) => convert(foreign.cash, foreign.rate)))), 1),
+      ...foreignCash.map((foreign) => balance(foreign.currency, foreign.cash, foreign.rate)),
+      ["BASE", { ...entry, currency: "BASE", dividends: dividendsDue }],
+    ]);
   }
   // The real gateway ignores the page number unless it is told how to sort.
   const first = url.searchParams.has("sort") ? Number(page) * PAGE_ROWS : 0;

@@ -1,11 +1,25 @@
 import type { Config } from "../config/load.ts";
 import type { Clock } from "../model/clock.ts";
-import { expectedDate } from "../model/dates.ts";
+import { addDays, type Day, expectedDate, weekdayBefore } from "../model/dates.ts";
+import { activityXml, type Period } from "./activity-statement.ts";
+import { play } from "./broker.ts";
 import { demoConfig } from "./config.ts";
 import { startFlexService } from "./flex-service.ts";
 import { startGateway } from "./gateway.ts";
-import { demoHousehold, directoryText } from "./household.ts";
-import { statementXml } from "./statement.ts";
+import { directoryText } from "./household.ts";
+import { demoYear } from "./year.ts";
+
+const NOT_AVAILABLE = 1003;
+
+/** A statement has the positions of its last day only, so the story is cut in three for `changes` to compare. */
+function chapters(from: Day, asOf: Day): Period[] {
+  const monthAgo = addDays(asOf, -28);
+  return [
+    { from, to: monthAgo },
+    { from: addDays(monthAgo, 1), to: weekdayBefore(asOf) },
+    { from: asOf, to: asOf },
+  ];
+}
 
 /** Does `work` with a config that points the real clients at a simulated IBKR and OCC. */
 export async function withDemo<Result>(
@@ -14,13 +28,15 @@ export async function withDemo<Result>(
   work: (config: Config) => Promise<Result>,
 ): Promise<Result> {
   const asOf = expectedDate(now());
-  const accounts = demoHousehold(asOf);
-  const flex = await startFlexService({
-    now,
-    statement: () => statementXml(accounts, asOf),
-    notReady: 1,
-    directory: directoryText(accounts),
-  });
+  const year = demoYear(asOf);
+  const books = play(year);
+  const accounts = books.flatMap(({ closes }) => closes.slice(-1));
+  const statement = (_token: string, _query: string, period?: Period) => {
+    if (!period) return activityXml(books, ...chapters(year.from, asOf));
+    if (period.to < year.from || period.to > asOf) return NOT_AVAILABLE;
+    return activityXml(books, period);
+  };
+  const flex = await startFlexService({ now, statement, notReady: 1, directory: directoryText(accounts) });
   const gateway = await startGateway({ now, accounts });
   try {
     return await work(demoConfig(config, flex.url, gateway.url));

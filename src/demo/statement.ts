@@ -1,10 +1,12 @@
-import { type Day, weekdayBefore } from "../model/dates.ts";
-import { minus } from "../model/money.ts";
-import { accountValue, type SimulatedAccount, type SimulatedPosition, worth } from "./household.ts";
+import type { Day } from "../model/dates.ts";
+import { added, type Contract, type SimulatedPosition, unitCostOf, valueAt } from "./household.ts";
+
+/* The spelling of a Flex statement. */
 
 const escaped = (value: unknown): string =>
   String(value ?? "").replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
-const compact = (day: Day | undefined): string => day?.replaceAll("-", "") ?? "";
+
+export const compact = (day: Day | undefined): string => day?.replaceAll("-", "") ?? "";
 
 export function element(name: string, attributes: object, children?: string[]): string {
   const start = `<${name}${Object.entries(attributes)
@@ -13,93 +15,53 @@ export function element(name: string, attributes: object, children?: string[]): 
   return children ? [`${start}>`, ...children, `</${name}>`].join("\n") : `${start} />`;
 }
 
-function positionRows(accountId: string, position: SimulatedPosition, asOf: Day): string[] {
-  const { option, unitCost } = position;
-  const row = (quantity: number, openedOn?: Day) => {
-    const [value, cost] = [worth(position, position.price, quantity), worth(position, unitCost, quantity)];
-    const opened = openedOn ? `${compact(openedOn)};103000` : "";
+export const flexResponse = (statements: string[]): string =>
+  element("FlexQueryResponse", { queryName: "Snapshot", type: "AF" }, [
+    element("FlexStatements", { count: statements.length }, statements),
+  ]);
+
+/** A row about no contract has these fields too, empty. */
+export const contractFields = (contract?: Contract) => ({
+  assetCategory: contract?.category ?? "",
+  symbol: contract?.symbol ?? "",
+  description: contract?.name ?? "",
+  conid: contract?.conid ?? "",
+  listingExchange: contract?.exchange ?? "",
+  underlyingConid: contract?.option?.underlyingConid ?? "",
+  underlyingSymbol: contract?.option?.underlying ?? contract?.symbol ?? "",
+  multiplier: contract?.multiplier ?? 0,
+  strike: contract?.option?.strike ?? "",
+  expiry: compact(contract?.option?.expiry),
+  putCall: contract?.option?.right.charAt(0).toUpperCase() ?? "",
+  maturity: contract?.maturity && compact(contract.maturity),
+});
+
+export function positionRows(accountId: string, position: SimulatedPosition, asOf: Day): string[] {
+  const { unitCost, lots = [] } = position;
+  const row = (quantity: number, lot?: (typeof lots)[number]) => {
+    const [value, cost] = [
+      valueAt(position, position.price, quantity),
+      lot?.cost ?? valueAt(position, unitCost, quantity),
+    ];
+    const opened = lot ? `${compact(lot.openedOn)};103000` : "";
     return element("OpenPosition", {
       accountId,
-      currency: "USD",
-      fxRateToBase: 1,
-      assetCategory: position.category,
-      symbol: position.symbol,
-      description: position.name,
-      conid: position.conid,
-      listingExchange: position.exchange,
-      underlyingConid: option?.underlyingConid ?? "",
-      underlyingSymbol: option?.underlying ?? position.symbol,
-      multiplier: position.multiplier,
-      strike: option?.strike ?? "",
-      expiry: compact(option?.expiry),
-      putCall: option?.right.charAt(0).toUpperCase() ?? "",
+      currency: position.currency ?? "USD",
+      fxRateToBase: position.rate ?? 1,
+      ...contractFields(position),
       reportDate: compact(asOf),
       position: quantity,
       markPrice: position.price,
       positionValue: value,
-      costBasisPrice: unitCost,
+      costBasisPrice: lot?.cost === undefined ? unitCost : unitCostOf(position, cost, quantity),
       costBasisMoney: cost,
-      fifoPnlUnrealized: minus(value, cost),
+      fifoPnlUnrealized: added([value, -cost]),
       side: quantity < 0 ? "Short" : "Long",
-      levelOfDetail: openedOn ? "LOT" : "SUMMARY",
+      levelOfDetail: lot ? "LOT" : "SUMMARY",
       openDateTime: opened,
       holdingPeriodDateTime: opened,
+      originatingTransactionID: lot?.openingId,
     });
   };
-  return [row(position.quantity), ...(position.lots ?? []).map((lot) => row(lot.quantity, lot.openedOn))];
+  return [row(position.quantity), ...lots.map((lot) => row(lot.quantity, lot))];
 }
-
-function accountStatement(account: SimulatedAccount, asOf: Day): string {
-  const { id: accountId, cash } = account;
-  const date = compact(asOf);
-  const nav = (day: Day, total: number) =>
-    element("EquitySummaryByReportDateInBase", {
-      accountId,
-      currency: "USD",
-      reportDate: compact(day),
-      cash,
-      interestAccruals: 0,
-      dividendAccruals: 0,
-      total,
-    });
-  const cashRow = (currency: string, levelOfDetail: string) =>
-    element("CashReportCurrency", {
-      accountId,
-      currency,
-      levelOfDetail,
-      toDate: date,
-      endingCash: cash,
-      endingSettledCash: cash,
-    });
-  return element(
-    "FlexStatement",
-    { accountId, fromDate: date, toDate: date, period: "LastBusinessDay", whenGenerated: `${date};235900` },
-    [
-      element("AccountInformation", {
-        accountId,
-        currency: "USD",
-        accountType: "Individual",
-        customerType: account.customerType,
-      }),
-      element("EquitySummaryInBase", {}, [
-        nav(weekdayBefore(asOf), Math.round(accountValue(account) * 0.99)),
-        nav(asOf, accountValue(account)),
-      ]),
-      element("CashReport", {}, [cashRow("BASE_SUMMARY", "BaseCurrency"), cashRow("USD", "Currency")]),
-      element(
-        "OpenPositions",
-        {},
-        account.positions.flatMap((position) => positionRows(accountId, position, asOf)),
-      ),
-    ],
-  );
-}
-
-export const statementXml = (accounts: SimulatedAccount[], asOf: Day): string =>
-  element("FlexQueryResponse", { queryName: "Snapshot", type: "AF" }, [
-    element(
-      "FlexStatements",
-      { count: accounts.length },
-      accounts.map((account) => accountStatement(account, asOf)),
-    ),
-  ]);

@@ -19,13 +19,13 @@ import { expect, onTestFinished } from "vitest";
 import { loadConfig } from "../../src/config/load.ts";
 import { startFlexService } from "../../src/demo/flex-service.ts";
 import { SESSION_SECRET, startGateway } from "../../src/demo/gateway.ts";
-import { demoHousehold, directoryText } from "../../src/demo/household.ts";
-import { statementXml } from "../../src/demo/statement.ts";
+import { directoryText } from "../../src/demo/household.ts";
 import { importFiles } from "../../src/job/import.ts";
 import { runOnce } from "../../src/job/run.ts";
 import { expectedDate } from "../../src/model/dates.ts";
 import { openData } from "../../src/query/data.ts";
 import { simulatedClock } from "./clock.js";
+import { demoHousehold, statementXml } from "./household.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY = join(ROOT, "bin/portfolio-snapshot.cjs");

@@ -40,13 +40,16 @@ export const weekdayBefore = (day: Day): Day => stepToWeekday(day, -1);
 export const weekdayAfter = (day: Day): Day => stepToWeekday(day, 1);
 export const weekdayOnOrBefore = (day: Day): Day => (isWeekday(day) ? day : weekdayBefore(day));
 
-/**
- * `YYYY-MM-DDTHH:MM` on the clocks of a zone, which must exist. Node's local time follows TZ and has the same rules
- * as Intl, whose start-up would add half of Node's own to every command. Nothing else here uses local time.
- */
+/** A formatter takes far longer to make than to use. */
+const formatters = new Map<string, Intl.DateTimeFormat>();
+
+/** `YYYY-MM-DDTHH:MM` on the clocks of a zone, which must exist. */
 export function wallTime(instant: number, timeZone: string): string {
-  if (process.env.TZ !== timeZone) process.env.TZ = timeZone;
-  return isoInstant(instant - new Date(instant).getTimezoneOffset() * MINUTE).slice(0, 16);
+  const formatter = formatters.get(timeZone) ?? new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+  formatters.set(timeZone, formatter);
+  const [, sign, hours = 0, minutes = 0] = /GMT([+\u2212-])(\d\d):(\d\d)/.exec(formatter.format(instant)) ?? [];
+  const offset = (Number(hours) * 60 + Number(minutes)) * MINUTE;
+  return isoInstant(sign === "+" ? instant + offset : instant - offset).slice(0, 16);
 }
 
 /** A time that the autumn change repeats is its first occurrence; one that the spring change skips comes an hour later. */

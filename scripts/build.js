@@ -1,31 +1,54 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { setFlagsFromString } from "node:v8";
-import { Script } from "node:vm";
-import { build } from "esbuild";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { build, transform } from "esbuild";
 
-const outfile = "dist/main.js";
-rmSync("dist", { recursive: true, force: true });
+const target = { platform: "node", target: "node20", logLevel: "warning" };
+const MODULE_URL = 'const moduleUrl = require("node:url").pathToFileURL(__filename).href;';
 
-// One file spares start-up hundreds of look-ups. A module behind import() still runs only when it is asked for.
-await build({
+// Each import() starts a chunk, so a command parses only the code that it can reach.
+const { outputFiles } = await build({
+  ...target,
   entryPoints: ["src/cli/main.ts"],
-  outfile,
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
   bundle: true,
-  format: "cjs",
-  platform: "node",
-  target: "node20",
-  minifyWhitespace: true,
-  minifySyntax: true,
-  // Large, and needed by one kind of command each.
-  external: ["undici", "node-cron", "@modelcontextprotocol/server"],
-  supported: { "dynamic-import": false },
-  banner: { js: '(function (require) {"use strict";' },
-  footer: { js: "})" },
-  logLevel: "warning",
+  splitting: true,
+  format: "esm",
+  sourcemap: "inline",
+  sourcesContent: false,
+  write: false,
 });
 
-// V8 compiles a function at its first call unless told otherwise, and takes a cache only under the flags that saved it.
-setFlagsFromString("--no-lazy");
-const script = new Script(readFileSync(outfile, "utf8"), { filename: outfile });
-setFlagsFromString("--lazy");
-writeFileSync(`${outfile}.v8`, script.createCachedData());
+/** esbuild splits only ES modules, which Node 20 takes half of its own start-up longer to load than CommonJS. */
+async function writeAsCommonJs({ path, text }) {
+  const { code, map } = await transform(text, {
+    ...target,
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "moduleUrl" },
+    banner: `"use strict";${text.includes("import.meta.url") ? MODULE_URL : ""}`,
+    sourcemap: "external",
+    sourcesContent: false,
+  });
+  writeFileSync(path, code);
+  writeFileSync(`${path}.map`, map);
+  return JSON.parse(map).sources;
+}
+
+function notice(name) {
+  const folder = `node_modules/${name}`;
+  const { license, author } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
+  const texts = files.map((file) => readFileSync(`${folder}/${file}`, "utf8"));
+  return `${name} (${license})\n\n${texts.join("\n") || `Copyright ${author?.name ?? author}\n`}`;
+}
+
+rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist");
+const sources = (await Promise.all(outputFiles.map(writeAsCommonJs))).flat();
+// The maps also name what the MCP SDK has built into itself. Those packages are installed for their notices.
+const packages = [...new Set(sources.map((file) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file)?.[1]))];
+const notices = packages
+  .filter((name) => name && existsSync(`node_modules/${name}`))
+  .sort()
+  .map(notice);
+writeFileSync("dist/LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n`));

@@ -1,7 +1,22 @@
 import { CommanderError } from "commander";
-import { describeProblem, EXIT, Failure, systemCode, toProblem } from "../model/errors.ts";
-import { createLog, logWritten } from "./log.ts";
+import {
+  describeProblem,
+  EXIT,
+  Failure,
+  fileFailure,
+  type Problem,
+  systemCode,
+  toProblem,
+  translateStacksWith,
+} from "../model/errors.ts";
 import { buildProgram } from "./program.ts";
+
+import { stackInSource } from "./stacks.ts";
+
+/** Commands whose result is what they store. */
+const STORING = /^(run|import|rebuild|schedule .*start)\b/;
+
+translateStacksWith(stackInSource);
 
 const program = buildProgram((exitCode) => {
   process.exitCode = exitCode;
@@ -16,6 +31,10 @@ function usageFailure({ message }: CommanderError): Failure {
   return new Failure(EXIT.usage, "usage", `Wrong usage: ${cause}`.replace(/\.?$/, "."), "See --help.");
 }
 
+async function logProblem(problem: Problem): Promise<void> {
+  (await import("./log.ts")).createLog({}).error(describeProblem(problem), { code: problem.code });
+}
+
 async function fail(error: unknown): Promise<void> {
   if (error instanceof CommanderError && (error.exitCode === 0 || error.code === "commander.help")) {
     process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
@@ -26,13 +45,18 @@ async function fail(error: unknown): Promise<void> {
   // An MCP client would take anything on stdout for a message.
   if (program.opts().json && program.args[0] !== "mcp")
     process.stdout.write(`${JSON.stringify({ exit_code: problem.exit_code, error: problem }, null, 2)}\n`);
-  createLog({}).error(describeProblem(problem), { code: problem.code });
-  await logWritten();
+  await logProblem(problem);
 }
 
-// A reader such as `head` may stop listening early, which is not a failure.
+// A log that cannot be written must not stop the work that it tells of.
+process.stderr.on("error", () => {});
 process.stdout.on("error", (error) => {
-  if (systemCode(error) !== "EPIPE") process.exitCode = EXIT.file;
+  // A reader such as `head` may stop listening early, and a summary for a person is not what a run is for.
+  if (systemCode(error) === "EPIPE" || (STORING.test(program.args.join(" ")) && !program.opts().json)) return;
+  process.once("exit", (exitCode) => {
+    if (exitCode === EXIT.ok || exitCode === EXIT.partial) process.exitCode = EXIT.file;
+  });
+  void logProblem(fileFailure("write", "the output", error).problem);
 });
 process.on("uncaughtException", (error) => fail(error).finally(() => process.exit()));
 

@@ -10,7 +10,6 @@ import type { Head, Question } from "../query/select.ts";
 import * as text from "../render/answers.ts";
 import { csv } from "../render/csv.ts";
 import { type Common, print } from "./context.ts";
-import { createLog } from "./log.ts";
 
 export type ReadFlags = Common & Question & HistoryQuestion & { csv?: boolean; raw?: boolean; assetClass?: AssetClass };
 
@@ -24,7 +23,8 @@ function reading<Answer extends Head>(
     const { source, origin, as_of, stale, complete } = answer;
     if (flags.csv) {
       process.stdout.write(csv(rows(answer), { source, origin, as_of, stale, complete }));
-      if (stale || !complete) createLog(flags).warn(text.freshnessLine(answer));
+      if (stale || !complete)
+        void import("./log.ts").then(({ createLog }) => createLog(flags).warn(text.freshnessLine(answer)));
     } else {
       print(flags, answer, () => [
         [text.freshnessLine(answer), ...text.attentionLines(answer.attention)],

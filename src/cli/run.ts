@@ -2,7 +2,6 @@ import { isDue, type RunOptions, type SourceName } from "../job/plan.ts";
 import { type Clock, systemClock } from "../model/clock.ts";
 import { EXIT } from "../model/errors.ts";
 import type { Common } from "./context.ts";
-import { createLog } from "./log.ts";
 import { configFor, withServices } from "./settings.ts";
 
 export type RunFlags = Common & Omit<RunOptions, "sources"> & { source?: SourceName[] };
@@ -12,7 +11,11 @@ export async function run(flags: RunFlags, clock: Clock = systemClock()): Promis
   const options = { ...flags, sources: flags.source };
   // Nearly every scheduled call ends here, so the rest of the program is loaded only after it.
   if (flags.ifDue && !isDue(loaded, clock.now(), options)) return EXIT.ok;
-  const [{ runOnce }, { report }] = await Promise.all([import("../job/run.ts"), import("./report.ts")]);
+  const [{ runOnce }, { report }, { createLog }] = await Promise.all([
+    import("../job/run.ts"),
+    import("./report.ts"),
+    import("./log.ts"),
+  ]);
   return withServices(loaded, clock, async (config) => {
     const job = { config, clock, log: createLog(flags) };
     job.log.debug("Starting.", { config: config.file, data_dir: config.dataDir });

@@ -4,6 +4,7 @@ import { systemClock } from "../model/clock.ts";
 import { EXIT } from "../model/errors.ts";
 import { type SCHEDULERS, schedulerEntries } from "../schedule/entries.ts";
 import { keepTicking } from "../schedule/foreground.ts";
+import { lastingNodePath } from "../schedule/node-path.ts";
 import type { Common } from "./context.ts";
 import { createLog } from "./log.ts";
 import { run } from "./run.ts";
@@ -21,7 +22,7 @@ export async function startSchedule(flags: Common): Promise<number> {
 }
 
 export function printSchedule(scheduler: (typeof SCHEDULERS)[number], flags: Common): number {
-  const program = [process.execPath, realpathSync(process.argv[1] ?? "")];
+  const program = [lastingNodePath(flags.env), realpathSync(process.argv[1] ?? "")];
   const dataDir = flags.dataDir ?? (flags.demo ? resolve(configFor(flags).dataDir, "..") : undefined);
   const entries = schedulerEntries(scheduler, program, configFor(flags), dataDir && resolve(dataDir));
   const { files, install } = entries;

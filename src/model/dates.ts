@@ -45,7 +45,8 @@ const formatters = new Map<string, Intl.DateTimeFormat>();
 
 /** `YYYY-MM-DDTHH:MM` on the clocks of a zone, which must exist. */
 export function wallTime(instant: number, timeZone: string): string {
-  const formatter = formatters.get(timeZone) ?? new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+  const formatter =
+    formatters.get(timeZone) ?? new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
   formatters.set(timeZone, formatter);
   const [, sign, hours = 0, minutes = 0] = /GMT([+\u2212-])(\d\d):(\d\d)/.exec(formatter.format(instant)) ?? [];
   const offset = (Number(hours) * 60 + Number(minutes)) * MINUTE;

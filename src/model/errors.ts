@@ -31,9 +31,16 @@ export class Failure extends Error {
   }
 }
 
+let translateStack = (stack: string): string => stack;
+
+/** Lets the bundle's entry point have the stack of every bug name source files, wherever it is caught. */
+export function translateStacksWith(translate: typeof translateStack): void {
+  translateStack = translate;
+}
+
 export function toProblem(error: unknown): Problem {
   if (error instanceof Failure) return error.problem;
-  const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
+  const detail = error instanceof Error ? translateStack(error.stack ?? error.message) : String(error);
   return new Failure(EXIT.bug, "bug", `Unexpected error: ${detail}`, "This is a bug; please report it.").problem;
 }
 

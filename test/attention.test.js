@@ -44,6 +44,16 @@ test("puts beyond the cash have one code in an IRA and another elsewhere", () =>
   ]);
 });
 
+test("a put spread needs only its width", () => {
+  const spread = (cash, expiry) =>
+    amounts(snapshotOf({ cash, positions: [put("XYZ", -2), put("XYZ", 2, { strike: 50, expiry })] }));
+  expect([spread(1000), spread(900), spread(1000, "20270219")]).toEqual([
+    [],
+    [["puts_need_margin", 100]],
+    [["puts_need_margin", 10_000]],
+  ]);
+});
+
 test("a loss is deep from twice the premium, unless it is small change", () => {
   const at = (costBasisPrice, markPrice) => codes(withCash(put("XYZ", -1, { costBasisPrice, markPrice })));
   expect([at(2, 5.99), at(2, 6), at(0.1, 0.9)]).toEqual([[], ["short_option_losing"], []]);

@@ -1,6 +1,9 @@
 import { money } from "../model/labels.ts";
+import { groupBy } from "../model/lists.ts";
+import { type Amount, minus, sum, times } from "../model/money.ts";
 import { isIra } from "../model/preferences.ts";
 import { cashIsHidden } from "./balances.ts";
+import { isOption, type OptionPosition } from "./option-figures.ts";
 import type { Finding } from "./option-findings.ts";
 import type { Converter } from "./rates.ts";
 import type { Account, Balance } from "./schema/account.ts";
@@ -8,19 +11,34 @@ import type { Account, Balance } from "./schema/account.ts";
 /** Fees and conversions leave small debits that are no one's decision to borrow. */
 const LEAST_LOAN = 100;
 
+/** What long puts take off the obligation of short ones with the same underlying and expiry. */
+function hedged({ positions }: Account, currency: string): Amount {
+  const puts = positions
+    .filter(isOption)
+    .filter((held) => held.option.right === "put" && held.asset_class === "option" && held.currency === currency);
+  const value = (legs: OptionPosition[], side: number) =>
+    sum(
+      legs.map(({ option, multiplier, quantity }) =>
+        times(times(option.strike, multiplier), Math.max(quantity * side, 0)),
+      ),
+    ) ?? 0;
+  const spreads = groupBy(puts, ({ option }) => `${option.underlying}\n${option.expiry}`);
+  return sum([...spreads.values()].map((legs) => Math.min(value(legs, 1), value(legs, -1))));
+}
+
 export function* cashFindings(account: Account, balance: Balance): Generator<Finding> {
   const { currency, cash, put_obligation, cash_after_puts } = balance;
   if (cash !== null && -cash >= LEAST_LOAN)
     yield ["margin_loan", `It has borrowed ${money(-cash)} ${currency}, on which IBKR charges interest.`, -cash];
   if (!put_obligation || cash_after_puts === null || cash_after_puts >= 0) return;
-  const need = `Short puts would take ${money(put_obligation)} ${currency} against ${money(cash)} in cash.`;
-  yield isIra(account.tax_type, account.broker.customer_type)
-    ? ["puts_exceed_cash", `${need} An IRA cannot borrow; spreads need less.`, -cash_after_puts]
-    : [
-        "puts_need_margin",
-        `${need} The rest would be borrowed or raised by a sale; spreads need less.`,
-        -cash_after_puts,
-      ];
+  const need = (owed: Amount) => `Short puts would take ${money(owed)} ${currency} against ${money(cash)} in cash.`;
+  if (isIra(account.tax_type, account.broker.customer_type)) {
+    yield ["puts_exceed_cash", `${need(put_obligation)} An IRA cannot borrow; spreads need less.`, -cash_after_puts];
+    return;
+  }
+  const owed = minus(put_obligation, hedged(account, currency));
+  const lacking = minus(owed, cash) ?? 0;
+  if (owed && lacking > 0) yield ["puts_need_margin", `${need(owed)} The rest would be borrowed.`, lacking];
 }
 
 function unknownTotal(account: Account, currency: string, rateOf: Converter): string | undefined {

@@ -5,6 +5,7 @@ import { type Amount, convert } from "../model/money.ts";
 import { accountFindings, cashFindings } from "./account-findings.ts";
 import { ATTENTION, type AttentionCode, SEVERITIES } from "./codes.ts";
 import { listingOf } from "./listing.ts";
+import { isOption } from "./option-figures.ts";
 import { type Finding, optionFindings } from "./option-findings.ts";
 import { type Converter, rateToBase } from "./rates.ts";
 import type { Account } from "./schema/account.ts";
@@ -63,10 +64,9 @@ function entriesOf(findings: Iterable<Finding>, account: Account, toBase: Amount
 
 export const optionAttention = (accounts: Account[], rateOf: Converter): Attention[] =>
   accounts.flatMap((account) =>
-    account.positions.flatMap((position) => {
-      if (!position.option) return [];
+    account.positions.filter(isOption).flatMap((position) => {
       const toBase = position.fx_rate_to_base ?? rateToBase(account, position.currency);
-      return entriesOf(optionFindings(position, position.option), account, toBase, rateOf, position.symbol);
+      return entriesOf(optionFindings(position), account, toBase, rateOf, position.symbol);
     }),
   );
 

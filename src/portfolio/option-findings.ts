@@ -1,13 +1,12 @@
 import { money } from "../model/labels.ts";
 import { type Amount, cents, sum, times } from "../model/money.ts";
 import type { AttentionCode } from "./codes.ts";
-import type { Option, Position } from "./schema/position.ts";
+import { isNearlyWorthless, type OptionPosition } from "./option-figures.ts";
 
 /** With the money at stake, in the currency of what it is about. */
 export type Finding = [code: AttentionCode, message: string, amount?: Amount];
 
 const LAST_WEEK = 7;
-const WORTHLESS = { price: 0.05, contract: 5 };
 const DEEP_LOSS = { premiums: 2, least: 100 };
 
 /** These depend on the day, so a reader drops the stored ones and works them out again. */
@@ -21,13 +20,8 @@ export const OPTION_CODES = new Set<AttentionCode>([
   "expired_unsettled",
 ]);
 
-/** An option is never deeper in the money than its own price. A mark of 0 may only mean that IBKR has none. */
-function isNearlyWorthless({ price, multiplier }: Position, { in_the_money }: Option): boolean {
-  if (in_the_money || price === null || (price === 0 && in_the_money === null)) return false;
-  return price <= WORTHLESS.price && (times(price, multiplier) ?? Infinity) <= WORTHLESS.contract;
-}
-
-function* coverFindings(position: Position, option: Option, worth: Amount): Generator<Finding> {
+function* coverFindings(position: OptionPosition, worth: Amount): Generator<Finding> {
+  const { option } = position;
   if (option.uncovered_contracts) {
     yield [
       "uncovered_short_call",
@@ -43,8 +37,8 @@ function* coverFindings(position: Position, option: Option, worth: Amount): Gene
   }
 }
 
-export function* optionFindings(position: Position, option: Option): Generator<Finding> {
-  const { quantity, market_value, currency } = position;
+export function* optionFindings(position: OptionPosition): Generator<Finding> {
+  const { option, quantity, market_value, currency } = position;
   const worth = market_value && Math.abs(market_value);
   if (option.expired_unsettled) {
     yield [
@@ -56,12 +50,11 @@ export function* optionFindings(position: Position, option: Option): Generator<F
   }
   // The same words in each, so that a person's one line for the position has them once.
   const expires = `It expires on ${option.expiry}.`;
-  const isDue =
-    option.days_to_expiry !== null && option.days_to_expiry <= LAST_WEEK && !isNearlyWorthless(position, option);
+  const isDue = option.days_to_expiry !== null && option.days_to_expiry <= LAST_WEEK && !isNearlyWorthless(position);
   if (isDue && option.in_the_money === null)
     yield ["moneyness_unknown", `${expires} This data does not show whether it is in the money. Get a quote.`, worth];
   if (quantity > 0) return;
-  yield* coverFindings(position, option, worth);
+  yield* coverFindings(position, worth);
   const premium = option.premium_received;
   const loss = -(cents(sum([premium, market_value])) ?? 0);
   if (premium && loss >= Math.max(premium * DEEP_LOSS.premiums, DEEP_LOSS.least)) {

@@ -16,6 +16,7 @@ export async function run(flags: RunFlags, clock: Clock = systemClock()): Promis
     import("./report.ts"),
     import("./log.ts"),
   ]);
+  if (loaded.demo) (await import("../demo/afresh.ts")).startAfresh(loaded.dataDir, clock.now());
   return withServices(loaded, clock, async (config) => {
     const job = { config, clock, log: createLog(flags) };
     job.log.debug("Starting.", { config: config.file, data_dir: config.dataDir });

@@ -1,0 +1,42 @@
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { constants, gunzipSync } from "node:zlib";
+import { expectedDate } from "../model/dates.ts";
+import { FILES, FOLDERS } from "../store/paths.ts";
+import { createFolders, writeAtomically, writing } from "../store/write.ts";
+import { ROTH, TAXABLE, TRADITIONAL } from "./year.ts";
+
+const LAST_DAY = `${FOLDERS.state}/demo-day`;
+const STORED = /^\d{4}.*\.(json|gz)$/;
+
+function isInvented(path: string): boolean {
+  const bytes = readFileSync(path);
+  try {
+    const content = path.endsWith(".gz") ? gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }) : bytes;
+    return [TAXABLE, ROTH, TRADITIONAL].some((id) => content.includes(`"${id}"`));
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * The story moves with the calendar, so the one that another day told would double it. Only files about the demo's own
+ * accounts go: a statement that someone imported here stays.
+ */
+export function startAfresh(folder: string, now: number): void {
+  const [asOf, marker] = [expectedDate(now), join(folder, LAST_DAY)];
+  createFolders(folder);
+  writing(folder, () => {
+    if (existsSync(marker) && readFileSync(marker, "utf8") === asOf) return;
+    const stored = [FOLDERS.raw, FOLDERS.snapshots, FOLDERS.ledger].flatMap((name) =>
+      readdirSync(join(folder, name), { withFileTypes: true })
+        .filter((entry) => entry.isFile() && STORED.test(entry.name))
+        .map((entry) => join(folder, name, entry.name)),
+    );
+    const derived = [FILES.latest, FILES.history, FILES.deliveries]
+      .map((name) => join(folder, name))
+      .filter(existsSync);
+    for (const path of [...stored, ...derived].filter(isInvented)) rmSync(path, { force: true });
+    writeAtomically(folder, LAST_DAY, [asOf]);
+  });
+}

@@ -7,6 +7,7 @@ import { createFolders, writeAtomically, writing } from "../store/write.ts";
 import { ROTH, TAXABLE, TRADITIONAL } from "./year.ts";
 
 const LAST_DAY = `${FOLDERS.state}/demo-day`;
+const DERIVED = [FILES.latest, FILES.history, FILES.deliveries, FILES.requests, FILES.directory];
 const STORED = /^\d{4}.*\.(json|gz)$/;
 
 function isInvented(path: string): boolean {
@@ -33,10 +34,9 @@ export function startAfresh(folder: string, now: number): void {
         .filter((entry) => entry.isFile() && STORED.test(entry.name))
         .map((entry) => join(folder, name, entry.name)),
     );
-    const derived = [FILES.latest, FILES.history, FILES.deliveries]
-      .map((name) => join(folder, name))
-      .filter(existsSync);
-    for (const path of [...stored, ...derived].filter(isInvented)) rmSync(path, { force: true });
+    const invented = stored.filter(isInvented);
+    const derived = invented.length > 0 ? DERIVED.map((name) => join(folder, name)) : [];
+    for (const path of [...derived, ...invented]) rmSync(path, { force: true });
     writeAtomically(folder, LAST_DAY, [asOf]);
   });
 }

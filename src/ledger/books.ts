@@ -3,7 +3,7 @@ import type { Day } from "../model/dates.ts";
 import { compareText } from "../model/lists.ts";
 import type { Amount } from "../model/money.ts";
 import type { TaxType } from "../model/preferences.ts";
-import { fillsOf } from "./fills.ts";
+import { corrected } from "./fills.ts";
 import type { Ledger, LedgerStatement } from "./ledger.ts";
 import { exchange } from "./rates.ts";
 
@@ -81,7 +81,7 @@ export function openBooks(
     currency,
     accounts,
     lost_years: new Map(damaged.map((file) => [file.raw_file, file.lost_years])),
-    fills: fillsOf(trades),
+    fills: corrected(trades).fills,
   };
 }
 

@@ -7,7 +7,7 @@ const sizeKey = (trade: Trade, quantity: number): string =>
   `${trade.account_id} ${instrumentKey(trade.instrument)} ${quantity}`;
 
 /** Each cancellation with the fill that it undoes. One whose fill is older than the ledger has none. */
-export function cancellations(trades: Trade[]): Map<Trade, Trade | undefined> {
+function cancellations(trades: Trade[]): Map<Trade, Trade | undefined> {
   const cancelling = trades.filter((trade) => trade.cancellation);
   if (cancelling.length === 0) return new Map();
   const standing = groupBy(
@@ -31,24 +31,30 @@ function undoes(cancel: Trade, fill: Trade): boolean {
   return isAlike && (isNamed ? cancel.cancels_trade_id === fill.trade_id : fill.date === cancel.date);
 }
 
-/** What really changed hands, by trade date and time. */
-export function fillsOf(trades: Trade[]): Trade[] {
+/**
+ * `fills` are what really changed hands, by trade date and time. `corrections` are the rows that moved cash besides:
+ * a cancellation of a fill that is not among `trades`, or one with its fill where the commission was kept.
+ */
+export function corrected(trades: Trade[]): { fills: Trade[]; corrections: [Trade, ...Trade[]][] } {
   const pairs = cancellations(trades);
   const undone = new Set(pairs.values());
-  // IBKR may leave the commission on the original, and then charges none on the rebooking.
-  const unrefunded = new Map<string, number>();
-  for (const [cancel, original] of pairs) {
-    const left = original?.trade_id && sum([original.commission, cancel.commission]);
-    if (left) unrefunded.set(`${original.account_id} ${original.trade_id}`, left);
-  }
-  const withCommission = (fill: Trade): Trade => {
-    const left = unrefunded.size > 0 && unrefunded.get(`${fill.account_id} ${fill.trade_id}`);
-    if (!left) return fill;
-    const isInNet = (fill.commission_currency ?? fill.currency) === fill.currency;
-    return { ...fill, commission: sum([fill.commission, left]), net_cash: sum([fill.net_cash, isInNet ? left : 0]) };
-  };
-  return trades
+  const fills = trades
     .filter((trade) => !trade.cancellation && !undone.has(trade))
-    .map(withCommission)
     .sort((a, b) => compareText(a.date, b.date) || compareText(a.time, b.time));
+  const tradeKey = ({ account_id, trade_id }: Trade) => `${account_id} ${trade_id}`;
+  const places = new Map(pairs.size > 0 ? fills.map((fill, index) => [tradeKey(fill), index]) : []);
+  const corrections: [Trade, ...Trade[]][] = [];
+  for (const [cancel, original] of pairs) {
+    // IBKR may leave the commission on the original, and then charges none on the rebooking.
+    const kept = original && sum([original.commission, cancel.commission]);
+    const place = original?.trade_id ? (places.get(tradeKey(original)) ?? -1) : -1;
+    const rebooking = fills[place];
+    if (!original) corrections.push([cancel]);
+    else if (kept && !rebooking) corrections.push([cancel, original]);
+    else if (kept && rebooking) {
+      const net_cash = sum([rebooking.net_cash, original.net_cash, cancel.net_cash]);
+      fills[place] = { ...rebooking, commission: sum([rebooking.commission, kept]), net_cash };
+    }
+  }
+  return { fills, corrections };
 }

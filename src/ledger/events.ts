@@ -1,0 +1,74 @@
+import type { OptionEvent, Trade } from "../model/activity.ts";
+import type { Day } from "../model/dates.ts";
+import { instrumentKey } from "../model/instrument.ts";
+import { compareText } from "../model/lists.ts";
+import { sum } from "../model/money.ts";
+import type { Books } from "./books.ts";
+import { actionEvents, paymentEvents, transferEvent } from "./cash-events.ts";
+import type { LedgerEvent } from "./event.ts";
+import { isWithin, type Period } from "./periods.ts";
+import { tradeEvents } from "./trade-events.ts";
+
+function asTrade(event: OptionEvent): Trade {
+  const { kind, quantity, proceeds, commission } = event;
+  return {
+    ...event,
+    kind: kind === "exercise" || kind === "expiry" ? kind : kind === "other" ? "trade" : "assignment",
+    time: null,
+    effect: null,
+    quantity: quantity ?? 0,
+    commission_currency: event.currency,
+    taxes: null,
+    net_cash: sum([proceeds, commission]),
+    cost_basis: null,
+    // The section gives 0 whatever the gain was.
+    realized_pnl: event.realized_pnl || null,
+    reinvested: false,
+    order_id: null,
+    combo_id: null,
+    cancellation: false,
+    cancels_id: null,
+    cancels_trade_id: null,
+    lots: [],
+    washes: [],
+  };
+}
+
+/** An option event repeats a trade, and stands in for it only where the books lack that trade. */
+function withOptionEvents({ trades, option_events }: Books): Trade[] {
+  const events = option_events.filter(({ kind }) => kind !== "cash_settlement");
+  if (events.length === 0) return trades;
+  const keysOf = ({ account_id, date, instrument, trade_id }: Trade | OptionEvent) =>
+    [`${date} ${instrumentKey(instrument)}`, `${date} ${instrument.symbol}`, trade_id].flatMap((key) =>
+      key ? `${account_id} ${key}` : [],
+    );
+  const [ids, days] = [new Set(events.map((event) => event.trade_id)), new Set(events.map((event) => event.date))];
+  const traded = new Set(trades.filter((trade) => days.has(trade.date) || ids.has(trade.trade_id)).flatMap(keysOf));
+  return trades.concat(events.filter((event) => !keysOf(event).some((key) => traded.has(key))).map(asTrade));
+}
+
+/** The rows that moved cash or positions in a period, each movement once. */
+export function movements(books: Books, period: Period) {
+  const during = <Item extends { reported_on: Day }>(rows: Item[]) =>
+    rows.filter((row) => isWithin(period, row.reported_on));
+  return {
+    trades: during(withOptionEvents(books)),
+    settlements: during(books.option_events).filter(({ kind }) => kind === "cash_settlement"),
+    cash: during(books.cash),
+    actions: during(books.corporate_actions),
+    transfers: during(books.transfers),
+  };
+}
+
+/** What was reported in a period, newest first. */
+export function eventsOf(books: Books, period: Period): LedgerEvent[] {
+  const { trades, settlements, cash, actions, transfers } = movements(books, period);
+  return tradeEvents(trades, settlements)
+    .concat(paymentEvents(cash), actionEvents(actions), transfers.map(transferEvent))
+    .sort(
+      ({ row: a }, { row: b }) =>
+        compareText(b.reported_on, a.reported_on) ||
+        compareText(b.date, a.date) ||
+        compareText(b.time ?? null, a.time ?? null),
+    );
+}

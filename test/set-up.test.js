@@ -1,11 +1,24 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import JSON5 from "json5";
 import { describe, expect, test } from "vitest";
 import { tokenOf } from "../src/config/credentials.ts";
 import { loadConfig } from "../src/config/load.ts";
+import { globalConfigPath } from "../src/config/locate.ts";
+import { withLogin } from "../src/setup/config-text.ts";
 import { BINARY, childEnv, cli, MAIN, ROOT, TOKEN, temporaryFolder, world } from "./support/world.js";
 import { shares, statement } from "./support/xml.js";
 
@@ -106,12 +119,83 @@ describe("init", () => {
     expect((await cli(folder, ["doctor"])).code).toBe(0);
   });
 
-  test.skipIf(!hasTerminal)("prompts on a terminal, without showing the token", async () => {
+  test("adds a login to a config behind a link, keeping its comments and mode, and changes nothing when it refuses", async () => {
+    const folder = temporaryFolder();
+    const before = `// ours\n{ flex: { logins: [{ query_id: 1, token_file: "flex2.token" }] }, currency: "EUR" }`;
+    writeFileSync(join(folder, "real.json"), before, { mode: 0o640 });
+    symlinkSync("real.json", join(folder, "config.json"));
+    const init = (...args) => cli(folder, ["init", "--query-id", ...args], { input: TOKEN });
+    for (const args of [["1"], ["x"], ["2", "--name", "Main"], ["2", "--gateway-url", "https://localhost:1"]])
+      expect((await init(...args)).code, String(args)).toBe(78);
+    expect([readdirSync(folder).length, readFileSync(join(folder, "real.json"), "utf8")]).toEqual([2, before]);
+    expect((await init("2", "--name", "spouse")).stdout).toContain('Added the login "spouse"');
+    const { flex, currency } = loadConfig({ cwd: folder, env: {} });
+    expect([currency, flex.logins.map(({ name }) => name), tokenOf(flex.logins[1], {}).reveal()]).toEqual([
+      "EUR",
+      ["main", "spouse"],
+      TOKEN,
+    ]);
+    expect(flex.logins[1].token_file).toBe(join(folder, "flex3.token"));
+    expect(readFileSync(join(folder, "real.json"), "utf8")).toMatch(/^\/\/ ours\n.*spouse/s);
+    expect(statSync(join(folder, "real.json")).mode & 0o777).toBe(0o640);
+  });
+
+  test.each([
+    "{}",
+    '\ufeff/* { */ {\r\n "gateway": {} }',
+    "{ accounts: { U1: {} }, flex: { max_polls: 3 } }",
+    "{ flex: {} }",
+    "{ schedule: { days: ['mon'] }, flex: { logins: [ /* none } ] yet */ ] } }",
+    "{ flex: { logins: [\n // { query_id: 9 }]\n { query_id: 1, name: '}]' } // mine, ]\n ] } }",
+    "{ flex: { logins: [{ query_id: 1 } /* a */ , /* b */ ] } } // [{}]",
+  ])("a login is added to %j, last and by insertion alone", (text) => {
+    const edited = withLogin(text, { query_id: "2" });
+    const { flex, ...rest } = JSON5.parse(text);
+    expect(JSON5.parse(edited)).toEqual({
+      ...rest,
+      flex: { ...flex, logins: [...(flex?.logins ?? []), { query_id: "2" }] },
+    });
+    const kept = [...text.replace(/\s/g, "")];
+    for (const character of edited) if (character === kept[0]) kept.shift();
+    expect(kept).toEqual([]);
+  });
+
+  test("--global writes to the user's folder, which is the last place looked in", async () => {
+    const [home, cwd] = [temporaryFolder(), temporaryFolder()];
+    const env = { HOME: home, APPDATA: home };
+    expect((await cli(cwd, ["init", "--global", "--query-id", "1"], { env, input: TOKEN })).code).toBe(0);
+    const found = (more) => loadConfig({ cwd, env: { ...env, ...more } });
+    expect([readdirSync(cwd), found().file, found().dataDir.startsWith(home)]).toEqual([
+      [],
+      globalConfigPath(env),
+      true,
+    ]);
+    expect(found({ IBKR_FLEX_TOKEN: TOKEN, IBKR_FLEX_QUERY_ID: "7" })).toMatchObject({
+      file: null,
+      dataDir: join(cwd, "data"),
+      flex: { logins: [{ query_id: "7" }] },
+    });
+    writeFileSync(join(cwd, "config.json"), "{}");
+    expect(found().file).toBe(join(cwd, "config.json"));
+  });
+
+  test.each([
+    ["linux", { HOME: "/h", XDG_CONFIG_HOME: "relative" }, "/h/.config"],
+    ["darwin", { HOME: "/h" }, "/h/Library/Application Support"],
+    ["darwin", { HOME: "/h", XDG_CONFIG_HOME: "/x" }, "/x"],
+    ["win32", { HOME: "/h", APPDATA: "/roaming" }, "/roaming"],
+  ])("the user's folder on %s with %j is %s", (platform, env, folder) => {
+    expect(globalConfigPath(env, platform)).toBe(join(folder, "portfolio-snapshot/config.json"));
+  });
+
+  test.skipIf(!hasTerminal)("prompts on a terminal, says why it asks again, and does not show the token", async () => {
     const folder = temporaryFolder();
     const { code, screen } = await onTerminal(folder, "init", {
-      "(digits): ": "123",
+      "(digits): ": "My query",
+      "not its name or the token.": "123",
       "not shown): ": TOKEN,
-      "leave blank): ": "",
+      "leave blank): ": "soon",
+      "not a date": "",
     });
     expect([code, screen.includes(TOKEN), readFileSync(join(folder, "flex.token"), "utf8")]).toEqual([
       0,

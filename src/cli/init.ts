@@ -1,19 +1,29 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { PORTAL_STEPS } from "../config/credentials.ts";
-import { configPath } from "../config/locate.ts";
+import { configError, configPath, globalConfigPath } from "../config/locate.ts";
 import { isDay } from "../model/dates.ts";
 import { EXIT, Failure } from "../model/errors.ts";
-import { refuseToOverwrite, type SetUp, writeSetUp } from "../setup/init.ts";
+import { printable } from "../render/text.ts";
+import { repeatedQuery, type SetUp, type Target, targetOf, writeSetUp } from "../setup/init.ts";
 import { type Common, print } from "./context.ts";
 
-export type InitFlags = Common & Partial<Omit<SetUp, "token">>;
+export type InitFlags = Common & Partial<Omit<SetUp, "token">> & { global?: boolean };
 
 const STEPS = PORTAL_STEPS.map((step, index) => `${index + 1}. ${step}`);
 
-async function fromTerminal(flags: InitFlags) {
+const tokenFault = (answer: string) =>
+  !/^[!-~]+$/.test(answer) && "The token is one word, with no spaces. Paste it alone.";
+const dayFault = (answer: string) => answer !== "" && !isDay(answer) && "That is not a date such as 2027-12-01.";
+
+async function fromTerminal(flags: InitFlags, { file, logins }: Target) {
+  const queryIdFault = (answer: string) =>
+    /^\d{1,17}$/.test(answer)
+      ? (repeatedQuery(logins, answer) ?? false)
+      : "The Query ID is the short number under the query's info icon, not its name or the token.";
   let echo = true;
   const output = new Writable({
     write(chunk, _encoding, done) {
@@ -27,7 +37,7 @@ async function fromTerminal(flags: InitFlags) {
   terminal.on("line", () => {
     echo = false;
   });
-  const ask = async (prompt: string, isValid: (answer: string) => boolean, hidden = false): Promise<string> => {
+  const ask = async (prompt: string, faultOf: (answer: string) => string | false, hidden = false): Promise<string> => {
     process.stderr.write(prompt);
     terminal.setPrompt(prompt);
     echo = !hidden;
@@ -40,16 +50,17 @@ async function fromTerminal(flags: InitFlags) {
         "init was cancelled, and wrote nothing.",
         "Run it again when you have the token.",
       );
-    return isValid(value.trim()) ? value : ask(prompt, isValid, hidden);
+    const fault = faultOf(value.trim());
+    if (fault) process.stderr.write(`${fault}\n`);
+    return fault ? ask(prompt, faultOf, hidden) : value.trim();
   };
+  if (logins) process.stderr.write(`Adding a login to ${printable(file)}. Take these steps under that IBKR login.\n`);
   process.stderr.write(`${STEPS.join("\n")}\n\n`);
   try {
     return {
-      queryId: flags.queryId ?? (await ask("Query ID (digits): ", (answer) => /^\d+$/.test(answer))),
-      token: await ask("Token (not shown): ", (answer) => /^\S+$/.test(answer), true),
-      tokenExpiresOn:
-        flags.tokenExpiresOn ??
-        (await ask("Token expires on (YYYY-MM-DD, or leave blank): ", (answer) => answer === "" || isDay(answer))),
+      queryId: flags.queryId ?? (await ask("Query ID (digits): ", queryIdFault)),
+      token: await ask("Token (not shown): ", tokenFault, true),
+      tokenExpiresOn: flags.tokenExpiresOn ?? (await ask("Token expires on (YYYY-MM-DD, or leave blank): ", dayFault)),
     };
   } finally {
     terminal.close();
@@ -69,18 +80,33 @@ async function fromPipe({ queryId }: InitFlags) {
   return { queryId, token: await text(process.stdin) };
 }
 
+function fileFor(flags: InitFlags): string {
+  if (!flags.global) return configPath(flags);
+  if (flags.config)
+    throw new Failure(EXIT.usage, "usage", "--global and --config both name the file.", "Use one of them.");
+  const file = globalConfigPath(flags.env);
+  if (!file) throw configError("The environment names no home folder.", "Set XDG_CONFIG_HOME, or use --config.");
+  return file;
+}
+
 export async function init(flags: InitFlags): Promise<number> {
   if (flags.demo)
     throw new Failure(EXIT.usage, "usage", "The demo needs no config.", "Use: portfolio-snapshot run --demo");
-  const file = configPath(flags);
-  refuseToOverwrite(file);
-  const answers = await (process.stdin.isTTY ? fromTerminal : fromPipe)(flags);
-  const written = writeSetUp(file, { ...flags, ...answers, dataDir: flags.dataDir && resolve(flags.dataDir) });
+  const options = { ...flags, dataDir: flags.dataDir && resolve(flags.dataDir) };
+  const target = targetOf(fileFor(flags), options);
+  const answers = await (process.stdin.isTTY ? fromTerminal(flags, target) : fromPipe(flags));
+  const written = writeSetUp(target, { ...options, ...answers });
+  const inUse = configPath(flags);
   print(flags, { ...written, portal_steps: PORTAL_STEPS }, () => [
     process.stdin.isTTY ? [] : STEPS,
     [
-      `Wrote ${written.config} and ${written.token_file}.`,
-      "Next: `run`, then `doctor`, then `schedule print systemd` (or cron, or launchd).",
+      target.logins
+        ? `Added the login "${written.login}" to ${written.config}, and wrote ${written.token_file}.`
+        : `Wrote ${written.config} and ${written.token_file}.`,
+      ...(inUse === written.config
+        ? []
+        : [`Here, ${existsSync(inUse) ? inUse : "IBKR_FLEX_QUERY_ID"} is used in its place.`]),
+      `Next: \`run\`, then \`doctor\`${target.logins?.length ? "" : ", then `schedule print systemd` (or cron, or launchd)"}.`,
     ],
   ]);
   return EXIT.ok;

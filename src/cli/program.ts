@@ -36,7 +36,7 @@ export function buildProgram(finish: (exitCode: number) => void): Command {
   const program = new Command(project.name)
     .description(project.description)
     .version(project.version)
-    .option("--config <file>", "config file (default: $PORTFOLIO_SNAPSHOT_CONFIG, else ./config.json)")
+    .option("--config <file>", "config file (default: $PORTFOLIO_SNAPSHOT_CONFIG, else ./config.json, else the user's)")
     .option("--data-dir <dir>", "data folder (default: data, beside the config)")
     .option("--demo", "use a simulated IBKR, and demo/ inside the data folder")
     .option("--json", "print the result as JSON")
@@ -118,7 +118,9 @@ export function buildProgram(finish: (exitCode: number) => void): Command {
   does(
     program
       .command("init")
-      .description("write a config and a token file; without a terminal, the token is read from stdin")
+      .description("write a config and a token file, or add a login; without a terminal, the token is read from stdin")
+      .option("--global", "write to your user's config folder, which serves in any folder")
+      .option("--name <name>", "name of the login (default: main, then login2)")
       .option("--query-id <id>", "id of the Activity Flex Query")
       .option("--token-expires-on <date>", "the token's last day", day)
       .option("--gateway-url <url>", "also use the Client Portal gateway there"),

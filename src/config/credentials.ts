@@ -6,7 +6,8 @@ import type { Login } from "./schema.ts";
 
 export const PORTAL_STEPS = [
   "In Client Portal, open Performance & Reports > Flex Queries and select all your accounts.",
-  "Add an Activity Flex Query with Account Information, Open Positions (Summary and Lot), Cash Report and Net Asset Value (NAV) in Base; Format XML, Period Last Business Day, Include Currency Rates Yes. Its info icon shows the Query ID.",
+  "Add an Activity Flex Query with Account Information (Account ID, Currency, Customer Type, Date Opened, Date Closed) and, with Select All, these sections: Open Positions (Summary, Lot); Cash Report; Net Asset Value (NAV) in Base; Change in NAV; Trades (Execution, Closed Lots, Wash Sales); Cash Transactions (every type, Detail); Option Exercises, Assignments and Expirations; Corporate Actions; Transfers; Open Dividend Accruals; Transaction Fees.",
+  "Set Format to XML, Period to Last 30 Calendar Days, and both Include Currency Rates and Include Offsetting Trade/Cancel Pairs to Yes. Once saved, the query's info icon shows the Query ID.",
   "Open Flex Web Service Configuration, switch the service on, set Should Expire After to one year and press Generate New Token.",
 ];
 
@@ -15,7 +16,7 @@ const WARN_FROM_DAYS = 30;
 export function missingCredentials(what: string): Failure {
   const steps = PORTAL_STEPS.map((step, index) => `(${index + 1}) ${step}`).join(" ");
   const last =
-    "(4) Run `portfolio-snapshot init`, or set IBKR_FLEX_TOKEN and IBKR_FLEX_QUERY_ID. docs/ibkr-setup.md has every click.";
+    "(5) Run `portfolio-snapshot init`, or set IBKR_FLEX_TOKEN and IBKR_FLEX_QUERY_ID. docs/ibkr-setup.md has every click.";
   return new Failure(EXIT.config, "no_credentials", what, `${steps} ${last}`);
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import JSON5 from "json5";
 import { EXIT, Failure, systemCode } from "../model/errors.ts";
 
@@ -19,7 +19,23 @@ export const configError = (message: string, fix: string): Failure =>
 const namedConfig = ({ config, env }: Location): string | undefined =>
   config ?? (env.PORTFOLIO_SNAPSHOT_CONFIG || undefined);
 
-export const configPath = (location: Location): string => resolve(location.cwd, namedConfig(location) ?? "config.json");
+/** In the user's config folder. Undefined when the environment names no home. */
+export function globalConfigPath(env: NodeJS.ProcessEnv, platform = process.platform): string | undefined {
+  const inHome = env.HOME && join(env.HOME, platform === "darwin" ? "Library/Application Support" : ".config");
+  const folder = [env.XDG_CONFIG_HOME, platform === "win32" ? env.APPDATA : inHome].find(
+    (path) => path && isAbsolute(path),
+  );
+  return folder && join(folder, "portfolio-snapshot", "config.json");
+}
+
+/** The user's config folder comes last, after a login in the environment too. */
+export function configPath(location: Location): string {
+  const named = namedConfig(location);
+  const here = resolve(location.cwd, named ?? "config.json");
+  if (named || location.env.IBKR_FLEX_QUERY_ID || existsSync(here)) return here;
+  const global = globalConfigPath(location.env);
+  return global && existsSync(global) ? global : here;
+}
 
 /** Paths in the config are relative to it, since schedulers start elsewhere. */
 export function pathInConfig(file: string, key: string, path: unknown): string {

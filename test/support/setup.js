@@ -8,6 +8,8 @@ import "./loopback-only.cjs";
 const folder = mkdtempSync(join(tmpdir(), "snapshot-guard-"));
 process.env.ESCAPED_CONNECTIONS = join(folder, "hosts");
 writeFileSync(process.env.ESCAPED_CONNECTIONS, "");
+// No test, and no child that inherits the environment, may find the config of whoever runs them.
+process.env.XDG_CONFIG_HOME = folder;
 for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) delete process.env[name];
 
 fc.configureGlobal({ seed: 20270102, numRuns: 200 });

@@ -105,7 +105,7 @@ export function actionName({ kind, description, cancellation }: CorporateAction)
 /** Older statements have no action id. There the legs' texts differ only in the brackets at their end. */
 const actionKey = (action: CorporateAction): string =>
   [action.account_id, action.reported_on, action.currency, String(action.cancellation)]
-    .concat(action.action_id ?? `${action.date} ${action.kind} ${action.description?.replace(/\([^()]*\)$/, "")}`)
+    .concat(action.action_id ?? `${action.date} ${action.kind} ${action.description?.replace(/\([^(]*$/, "")}`)
     .join(" ");
 
 export function actionEvents(actions: CorporateAction[]): LedgerEvent[] {

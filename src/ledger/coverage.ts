@@ -21,6 +21,8 @@ export const BOXES: Record<Section, string> = {
 /** Those whose rows are things that happened. */
 export const EVENT_SECTIONS: Section[] = ["trades", "cash", "option_events", "corporate_actions", "transfers"];
 
+export const hasEvents = ({ sections }: Statement): boolean => sections.some((name) => EVENT_SECTIONS.includes(name));
+
 const accountId = text("IBKR's account id.");
 
 export const gapSchema = z.object({
@@ -158,7 +160,7 @@ export type LedgerCoverage = ReturnType<typeof coverageOf>;
  */
 export function ledgerGaps(books: Books): Gap[] {
   const { start, during } = coverageOf(books, EVENT_SECTIONS);
-  const withEvents = books.statements.filter(({ sections }) => sections.some((name) => EVENT_SECTIONS.includes(name)));
+  const withEvents = books.statements.filter(hasEvents);
   const lastDays = new Map(withEvents.map(({ account_id, to }) => [account_id, to]));
   const end = withEvents.at(-1)?.to;
   if (!start || !end) return [];

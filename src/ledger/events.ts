@@ -60,6 +60,8 @@ export function movements(books: Books, period: Period) {
   };
 }
 
+export type Movements = ReturnType<typeof movements>;
+
 /** What was reported in a period, newest first. */
 export function eventsOf(books: Books, period: Period): LedgerEvent[] {
   const { trades, settlements, cash, actions, transfers } = movements(books, period);

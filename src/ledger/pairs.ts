@@ -79,7 +79,7 @@ export function takeDeliveries(orders: Order[]): Delivery[] {
     ({ fills: [fill] }) => keyOf(fill, fill.quantity > 0, fill.price),
   );
   return legs
-    .filter(({ fills }) => fills[0].instrument.option)
+    .filter(({ fills, quantity }) => fills[0].instrument.option && quantity !== 0)
     .map((order) => {
       const option = takeFrom(order, Infinity);
       const [fill] = option.fills;

@@ -16,8 +16,10 @@ export interface PeriodQuestion {
 export const RELATIVE_PERIODS = ["day", "30d", "mtd", "ytd", "1y", "all"] as const;
 export type RelativePeriod = (typeof RELATIVE_PERIODS)[number];
 
-/** Before any date that a statement can have. */
+/** Before and after any date that a statement can have. */
 export const BEGINNING: Day = "1900-01-01";
+export const END: Day = "2201-01-01";
+export const ALL_TIME: Period = { from: BEGINNING, to: END };
 
 const FIRST_DAYS: Record<RelativePeriod, (asOf: Day) => Day> = {
   day: (asOf) => asOf,

@@ -5,9 +5,10 @@ import { type Instrument, symbolKey } from "../model/instrument.ts";
 import { distinct, groupBy } from "../model/lists.ts";
 import { type Books, booksOfAccounts } from "./books.ts";
 import { actionName } from "./cash-events.ts";
-import { EVENT_SECTIONS } from "./coverage.ts";
+import { hasEvents } from "./coverage.ts";
 import { type EventRecord, type EventType, eventSchema, type LedgerEvent, type Leg, recordOf } from "./event.ts";
 import { eventsOf } from "./events.ts";
+import { overlap } from "./periods.ts";
 
 const RECENT_DAYS = 7;
 const MOST_RECENT = 20;
@@ -19,11 +20,7 @@ export const recentActivitySchema = list(
 
 export function recentActivity(books: Books, asOf: Day): EventRecord[] | null {
   const period = { from: addDays(asOf, 1 - RECENT_DAYS), to: asOf };
-  const isSeen = books.statements.some(
-    ({ from, to, sections }) =>
-      to >= period.from && from <= asOf && sections.some((name) => EVENT_SECTIONS.includes(name)),
-  );
-  if (!isSeen) return null;
+  if (!books.statements.some((statement) => overlap(statement, period) && hasEvents(statement))) return null;
   return eventsOf(books, period)
     .slice(0, MOST_RECENT)
     .map((event) => recordOf(event, books.currency));

@@ -1,4 +1,4 @@
-import { dayOf, type Row, type Tagged } from "./ledger.ts";
+import type { Row, Tagged } from "./ledger.ts";
 
 /* Statements that have the same row need not say as much about it, since their queries tick different fields. */
 
@@ -29,8 +29,15 @@ function filled(better: unknown, worse: unknown): unknown {
   return result;
 }
 
-/** A query without the report date gives the row's own date for it. */
-const hasReportDate = (row: Row): boolean => "reported_on" in row && row.reported_on !== row.date;
+/** What a reader works out for an unticked field is no blank, but gives way to what another statement states. */
+function withStated<Item extends Row>(row: Item, other: Item): Item {
+  if (!("reported_on" in row && "reported_on" in other)) return row;
+  const { date, reported_on } = other;
+  const lacksDate = row.date === row.reported_on && date !== reported_on && [date, reported_on].includes(row.date);
+  const dated = lacksDate ? { ...row, date, reported_on } : row;
+  const lacksTaxes = "taxes" in row && "taxes" in other && row.taxes === null && other.taxes;
+  return lacksTaxes ? { ...dated, net_cash: other.net_cash ?? row.net_cash } : dated;
+}
 
 /**
  * One row from its versions, best first. It keeps those that add something, so that a statement which arrives
@@ -40,8 +47,7 @@ export function combined<Item extends Row>([best, ...others]: [Tagged<Item>, ...
   let row = best;
   const versions = [best];
   for (const other of others) {
-    const isBetterDated = hasReportDate(other) && !hasReportDate(row) && other.date === row.date;
-    const fuller = filled(isBetterDated ? { ...row, reported_on: dayOf(other) } : row, other) as Tagged<Item>;
+    const fuller = filled(withStated(row, other), other) as Tagged<Item>;
     if (fuller !== row) versions.push(other);
     row = fuller;
   }

@@ -55,6 +55,20 @@ export function convert(value: Amount, rate: Amount): Amount {
 
 export const cents = (value: Amount): Amount => convert(value, 1);
 
+/** `cents(sum(values))`, and many times faster on a year of amounts that have six decimals. */
+export function sumToCents(values: Amount[]): Amount {
+  let estimate = 0;
+  let size = 0;
+  for (const value of values) {
+    if (value === null) return null;
+    estimate += value;
+    size += Math.abs(value);
+  }
+  // Past this bound, the errors of floating point could add up to more than `rounded` allows for.
+  if (size * values.length > 5e11) return cents(sum(values));
+  return rounded(estimate, 2, () => new Decimal(sum(values) ?? 0));
+}
+
 /** How often `size` fits into `quantity`. Fractions are cut first, so that 99.9999 shares never round up to a lot. */
 export const wholeTimes = (quantity: number, size: number): number =>
   quantity <= 0 ? 0 : Math.floor(Number.isInteger(size) ? Math.floor(quantity) / size : (divide(quantity, size) ?? 0));

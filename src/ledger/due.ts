@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { dividendDueSchema } from "../model/activity.ts";
+import { amount, list, maybeText, text } from "../model/fields.ts";
+import { compareText, groupBy } from "../model/lists.ts";
+import { type Amount, sumToCents } from "../model/money.ts";
+import type { Books } from "./books.ts";
+import { BOXES } from "./coverage.ts";
+import { accountFields } from "./tallies.ts";
+
+const MOST_IN_HEADLINE = 20;
+
+const dueSchema = z.object({
+  account_id: accountFields.account_id,
+  symbol: text("The stock."),
+  ...dividendDueSchema.pick({ ex_date: true, pay_date: true, net_amount: true, currency: true }).shape,
+});
+
+export const dividendsDueSchema = list(
+  dueSchema,
+  `The next ${MOST_IN_HEADLINE} dividends that are past their ex-date and not yet paid. Null unless every account's query has "${BOXES.dividends_due}".`,
+).nullable();
+
+export const duesSchema = z.object({
+  dividends_due: list(
+    dueSchema,
+    "Past their ex-date and not yet paid, soonest first, whatever the period. Null if not ticked.",
+  ).nullable(),
+  dividends_due_total: amount("Their net amount in the household's currency."),
+  dividends_due_reason: maybeText("Names an account whose dividends due are unknown, and so not in the list."),
+});
+
+/** By each account's newest statement. */
+export function duesOf(books: Books): z.infer<typeof duesSchema> {
+  const statements = groupBy(books.statements, (statement) => statement.account_id);
+  const newest = books.accounts
+    .filter(({ ended_on }) => ended_on === null)
+    .map(({ account_id }) => {
+      const own = statements.get(account_id);
+      const statement = own?.findLast(
+        ({ to, sections }) => to === own.at(-1)?.to && sections.includes("dividends_due"),
+      );
+      return { account_id, statement };
+    });
+  const rows: z.infer<typeof dueSchema>[] = [];
+  const amounts: Amount[] = [];
+  for (const { account_id, statement } of newest) {
+    if (!statement) continue;
+    for (const { instrument, ex_date, pay_date, net_amount, currency, rate } of statement.dividends_due) {
+      rows.push({ account_id, symbol: instrument.symbol, ex_date, pay_date, net_amount, currency });
+      amounts.push(books.converted(net_amount, { account_id, currency, rate, reported_on: statement.to }));
+    }
+  }
+  rows.sort((a, b) => compareText(a.pay_date ?? "9999", b.pay_date ?? "9999") || compareText(a.symbol, b.symbol));
+  const lacking = newest.find(({ statement }) => !statement);
+  return {
+    dividends_due: lacking && newest.every(({ statement }) => !statement) ? null : rows,
+    dividends_due_total: lacking ? null : sumToCents(amounts),
+    dividends_due_reason: lacking
+      ? `The newest statement of ${lacking.account_id} lacks "${BOXES.dividends_due}". Tick it in the Flex query.`
+      : null,
+  };
+}
+
+export function dividendsDue(books: Books): z.infer<typeof dividendsDueSchema> {
+  const { dividends_due, dividends_due_reason } = duesOf(books);
+  return dividends_due_reason ? null : (dividends_due?.slice(0, MOST_IN_HEADLINE) ?? null);
+}

@@ -1,0 +1,181 @@
+import * as z from "zod";
+import type { Statement } from "../model/activity.ts";
+import { type Day, weekdayAfter } from "../model/dates.ts";
+import { amount, keysOf, list, maybeText, text } from "../model/fields.ts";
+import { money } from "../model/labels.ts";
+import { groupBy, pick } from "../model/lists.ts";
+import { type Amount, minus, sum } from "../model/money.ts";
+import { isIra, TAX_TYPES } from "../model/preferences.ts";
+import { type AccountHistory, accountHistories, closesOf, inBaseCurrency } from "./account-history.ts";
+import type { Books } from "./books.ts";
+import { coverageOf, type LedgerCoverage } from "./coverage.ts";
+import type { Period, PeriodQuestion } from "./periods.ts";
+import { drawdown } from "./return-math.ts";
+import { closesWithin, fraction, growthOf, returnsOf, returnsSchema } from "./returns.ts";
+import { accountFields, monthsOf, named } from "./tallies.ts";
+import { flowsIn, stepsBetween, type Valuation, valuationOf } from "./valuation.ts";
+
+const GROUPS = [...TAX_TYPES, "iras"] as const;
+
+const brief = returnsSchema.pick({ from: true, gain: true, twr: true, reason: true });
+const monthSchema = returnsSchema.omit({
+  twr_annual: true,
+  mwr_annual: true,
+  drawdown_from: true,
+  drawdown_to: true,
+  recovered_on: true,
+});
+
+export const performanceHeadlineSchema = z.object({
+  day: brief.describe("The newest statement's day."),
+  mtd: brief.describe("Its month so far."),
+  ytd: brief.describe("Its year so far."),
+  "1y": brief.describe("The year up to it."),
+  all: brief.describe("The whole ledger."),
+});
+
+export const performanceSchema = z.object({
+  totals: returnsSchema.describe("The accounts together. Money moved between them is no flow."),
+  periods: performanceHeadlineSchema.describe("The accounts together, whatever the period asked for."),
+  by_tax_type: list(
+    z.object({
+      tax_type: z.enum(GROUPS).describe("`iras` is the IRAs of all kinds together."),
+      ...returnsSchema.shape,
+    }),
+    "The accounts of each tax type together.",
+  ),
+  accounts: list(
+    z.object({
+      ...accountFields,
+      ...returnsSchema.shape,
+      base_currency: maybeText("Currency of `base_twr` and `ibkr_twr`. All else is in the household's."),
+      base_twr: amount("`twr` in the account's base currency."),
+      ibkr_twr: amount("IBKR's own, to compare with `base_twr`. Null unless statements span exactly these days."),
+    }),
+    "Each account that was there in the period.",
+  ),
+  by_month: list(z.object({ month: text("`YYYY-MM`."), ...monthSchema.shape }), "The accounts together, oldest first."),
+  warnings: list(z.string(), "Where IBKR's own flows differ from those that the gain is net of."),
+});
+
+export type Performance = z.infer<typeof performanceSchema>;
+
+export const performanceCoverage = (books: Books): LedgerCoverage => coverageOf(books, ["values", "cash", "transfers"]);
+
+const householdOf = (books: Books): Valuation => {
+  const historyOf = accountHistories(books);
+  return valuationOf(books.accounts.map((account) => historyOf(account)));
+};
+
+function headline(valuation: Valuation, coverage: LedgerCoverage, asOf: Day): Performance["periods"] {
+  const over = (period: string) =>
+    pick(returnsOf(valuation, coverage.asked({ period }, asOf).period), ...keysOf(brief.shape));
+  return { day: over("day"), mtd: over("mtd"), ytd: over("ytd"), "1y": over("1y"), all: over("all") };
+}
+
+export const performanceHeadline = (books: Books, asOf: Day): Performance["periods"] =>
+  headline(householdOf(books), performanceCoverage(books), asOf);
+
+/** IBKR's returns, linked over statements that follow each other from one close to the other. */
+function statedReturn(statements: Statement[], period: Period): Amount {
+  const [start, end] = closesOf(period);
+  const growth = new Map([[start, 1]]);
+  for (const statement of statements) {
+    const twr = statement.nav_change?.twr ?? null;
+    if (twr === null || statement.to < period.from) continue;
+    const [from, to] = closesOf(statement);
+    const before = growth.get(from);
+    if (before !== undefined && to > from) growth.set(to, before * (1 + twr));
+  }
+  const index = growth.get(end);
+  return index === undefined ? null : fraction(index - 1);
+}
+
+/** A flow that no row tells of, such as a stock grant or an unticked type of cash, would pass for a gain. */
+function flowWarning({ account, statements }: AccountHistory, valuation: Valuation, period: Period): string[] {
+  for (const statement of statements) {
+    const stated = statement.nav_change?.flows ?? null;
+    if (stated === null || statement.to < period.from || statement.from > period.to) continue;
+    const [start, end] = closesOf(statement);
+    if (!valuation.values.has(start) || !valuation.values.has(end)) continue;
+    const moves = stepsBetween(valuation, start, end).flatMap((step) => step.moves);
+    const ours = flowsIn(moves);
+    if (Math.abs(minus(stated, ours) ?? 0) < 1 || statement.base_currency !== account.base_currency) continue;
+    return [
+      `From ${statement.from} to ${statement.to}, IBKR counts flows of ${money(stated)} ${statement.base_currency} for ${account.account_id} and the ledger ${money(ours)}, so the gain may be off by the difference. Check that every type of Cash Transactions is ticked.`,
+    ];
+  }
+  return [];
+}
+
+export function performanceOf(books: Books, question: PeriodQuestion, asOf: Day) {
+  const coverage = performanceCoverage(books);
+  const asked = coverage.asked(question, asOf);
+  const { period } = asked;
+  const historyOf = accountHistories(books);
+  const histories = books.accounts.map((account) => historyOf(account));
+  const household = valuationOf(histories);
+  const totals = returnsOf(household, period);
+
+  const members = histories.flatMap((history) => {
+    const valuation = histories.length === 1 ? household : valuationOf([history]);
+    if (!closesWithin(valuation, period)) return [];
+    const { account } = history;
+    const returns = returnsOf(valuation, period);
+    const base = account.base_currency ?? books.currency;
+    const inBase = base === books.currency ? valuation : valuationOf([historyOf(account, inBaseCurrency(base))]);
+    const row = {
+      ...named(account),
+      ...returns,
+      base_currency: account.base_currency,
+      base_twr: inBase === valuation ? returns.twr : returnsOf(inBase, period).twr,
+      ibkr_twr: statedReturn(history.statements, returns),
+    };
+    return { history, returns, row, warnings: flowWarning(history, inBase, period) };
+  });
+
+  const byType = groupBy(members, ({ row }) => row.tax_type);
+  const iras = members.filter(({ history: { account } }) => isIra(account.tax_type, account.customer_type));
+  const by_tax_type = GROUPS.flatMap((tax_type) => {
+    const [first, ...others] = (tax_type === "iras" ? iras : byType.get(tax_type)) ?? [];
+    if (!first) return [];
+    const together = () => returnsOf(valuationOf([first, ...others].map(({ history }) => history)), period);
+    return { tax_type, ...(others.length === 0 ? first.returns : together()) };
+  });
+  const by_month = monthsOf(period)
+    .filter((month) => closesWithin(household, month))
+    .map(({ month, ...days }) => ({ month, ...pick(returnsOf(household, days), ...keysOf(monthSchema.shape)) }));
+
+  const performance: Performance = {
+    totals,
+    periods: headline(household, coverage, asOf),
+    by_tax_type,
+    accounts: members.map(({ row }) => row),
+    by_month,
+    warnings: members.flatMap(({ warnings }) => warnings),
+  };
+  return { ...asked, ...performance };
+}
+
+/** Each weekday's close from the one before the period, for charts. Null is a day that is not known. */
+export function dailyPerformance(books: Books, question: PeriodQuestion, asOf: Day) {
+  const { period } = performanceCoverage(books).asked(question, asOf);
+  const household = householdOf(books);
+  const [start, end] = closesWithin(household, period) ?? [period.to, ""];
+  const steps = stepsBetween(household, start, end);
+  const putIn = new Map<Day, Amount>(steps.slice(0, 1).map(({ opening }) => [opening.date, opening.amount]));
+  for (const { opening, closing, moves } of steps)
+    putIn.set(closing.date, sum([putIn.get(opening.date) ?? null, flowsIn(moves)]));
+  const growth = growthOf(steps);
+  const { depths } = drawdown(growth);
+  const falls = new Map(growth.map(({ date }, index) => [date, fraction(depths[index] ?? null)]));
+  const days = [];
+  for (let date = start; date <= end; date = weekdayAfter(date))
+    days.push({
+      date,
+      value: household.values.get(date) ?? null,
+      put_in: putIn.get(date) ?? null,
+      drawdown: falls.get(date) ?? null,
+    });
+  return days;
+}

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { errorReply } from "../src/demo/flex-service.ts";
 import { formatOptionSymbol, parseOptionSymbol } from "../src/model/option-symbol.ts";
 import { snapshotSchema } from "../src/portfolio/schema/snapshot.ts";
-import { withoutHolderDetails } from "../src/sources/flex/redact.ts";
+import { forArchive } from "../src/sources/flex/redact.ts";
 import { accountOf, codes, find, snapshotOf, snapshotOfXml } from "./support/snapshot.js";
 import { contract, lot, read, refusalOf, shares, statement } from "./support/xml.js";
 
@@ -288,7 +288,7 @@ describe("files as users save them", () => {
 });
 
 describe("the archive", () => {
-  const redacted = (xml) => Buffer.concat(withoutHolderDetails(Buffer.from(xml))).toString();
+  const redacted = (xml) => forArchive(Buffer.from(xml)).toString();
 
   test("is the statement as received when it has no holder's details", () => expect(redacted(RICH)).toBe(RICH));
 
@@ -310,9 +310,9 @@ describe("the archive", () => {
       dateOfBirth: "19700203",
     };
     const extra =
-      '<CashTransactions><CashTransaction description="WIRE FROM ZOË EXAMPLE" /><CashTransaction description="DISBURSEMENT INITIATED BY Max Other" /></CashTransactions>';
+      '<CashTransactions><CashTransaction description="WIRE FROM ZOË EXAMPLE" /><CashTransaction description="DISBURSEMENT INITIATED BY Max Muster" /></CashTransactions>';
     const xml = statement({ info, extra, positions: [shares("XYZ", 1, { acctAlias: info.acctAlias })] });
-    expect(redacted(xml) + JSON.stringify(snapshotOfXml(xml))).not.toMatch(/Zoë|example|Elm|Oakton|1970|Other/iu);
+    expect(redacted(xml) + JSON.stringify(snapshotOfXml(xml))).not.toMatch(/Zoë|example|Elm|Oakton|1970|Muster/iu);
     expect(read(redacted(xml))).toEqual(read(xml));
   });
 });

@@ -3,7 +3,8 @@ import type { Observation, Origin, Reading } from "../model/observation.ts";
 import { newestFirst } from "../portfolio/snapshot.ts";
 import type { FlexDocument } from "../sources/flex/document.ts";
 import { readStatement } from "../sources/flex/reader.ts";
-import { withoutHolderDetails } from "../sources/flex/redact.ts";
+import { forArchive } from "../sources/flex/redact.ts";
+import { noPositions } from "../sources/flex/refusals.ts";
 import { archive, compress } from "../store/archive.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -29,8 +30,9 @@ export async function takeStatement(
   document: FlexDocument,
   origin: Origin,
 ): Promise<Observation[]> {
-  const compressing = compress(withoutHolderDetails(received));
-  const readings = readStatement(document);
+  const compressing = compress([forArchive(received)]);
+  const { readings } = readStatement(document);
+  if (readings.length === 0) throw noPositions();
   return observed(
     workspace,
     readings,

@@ -47,15 +47,16 @@ const section = (name, row, rows) =>
         element(
           name,
           {},
-          rows.map((attributes) => element(row, attributes)),
+          rows.map(({ tag = row, ...attributes }) => element(tag, attributes)),
         ),
       ]
     : [];
 
-/** One FlexStatement. Give a section as null to untick it. */
+/** One FlexStatement. Give a section as null to untick it. Those of activity are unticked unless given. */
 export function account({
   id = "U1",
   date = "20261231",
+  from = date,
   type = "Individual",
   base = "USD",
   cash = 1000,
@@ -73,12 +74,20 @@ export function account({
     nav = [],
     rates,
   } = parts;
-  return element("FlexStatement", { accountId: id, fromDate: date, toDate: date, ...header }, [
+  return element("FlexStatement", { accountId: id, fromDate: from, toDate: date, ...header }, [
     ...(info ? [element("AccountInformation", info)] : []),
     ...section("EquitySummaryInBase", "EquitySummaryByReportDateInBase", nav),
     ...section("CashReport", "CashReportCurrency", cashRows),
     ...section("OpenPositions", "OpenPosition", positions),
     ...section("ConversionRates", "ConversionRate", rates),
+    ...section("Trades", "Trade", parts.trades),
+    ...section("CashTransactions", "CashTransaction", parts.cashTransactions),
+    ...section("TransactionTaxes", "TransactionTax", parts.taxes),
+    ...section("OptionEAE", "OptionEAE", parts.optionEvents),
+    ...section("CorporateActions", "CorporateAction", parts.corporateActions),
+    ...section("Transfers", "Transfer", parts.transfers),
+    ...section("OpenDividendAccruals", "OpenDividendAccrual", parts.dividendsDue),
+    ...(parts.navChange ? [element("ChangeInNAV", parts.navChange)] : []),
     extra,
   ]);
 }
@@ -88,7 +97,8 @@ export const statement = (...accounts) =>
     element("FlexStatements", { count: accounts.length }, accounts.map(account)),
   ]);
 
-export const read = (xml) => readStatement(openDocument(Buffer.from(xml)));
+export const readAll = (xml) => readStatement(openDocument(Buffer.from(xml)));
+export const read = (xml) => readAll(xml).readings;
 
 export function refusalOf(xml) {
   try {

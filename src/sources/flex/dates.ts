@@ -1,5 +1,5 @@
 import { calendarDay, type Day, parseDay } from "../../model/dates.ts";
-import { quoted } from "../../model/errors.ts";
+import { Failure, quoted } from "../../model/errors.ts";
 import { parseOptionSymbol } from "../../model/option-symbol.ts";
 import { EDIT_QUERY, refusal } from "./refusals.ts";
 import { type Row, text } from "./rows.ts";
@@ -12,7 +12,7 @@ type Order = "month first" | "day first";
 const FIX = `${EDIT_QUERY} and set Date Format to yyyyMMdd.`;
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 /** The separator may be nothing at all, so only the time's own shape shows where a year ends. */
-const TIME = String.raw`(?:[;,T ]*\d\d:?\d\d:?\d\d(?: ?[A-Za-z][\w+:/-]*)?)?$`;
+const TIME = String.raw`(?:[;,T ]*(\d\d):?(\d\d):?(\d\d)(?: ?[A-Za-z][\w+:/-]*)?)?$`;
 const YEAR_FIRST = new RegExp(String.raw`^(\d{4}-\d\d-\d\d|\d{8})${TIME}`);
 const SLASHES = new RegExp(String.raw`^(\d\d?)/(\d\d?)/(\d{4}|\d\d)${TIME}`);
 const MONTH_NAME = new RegExp(String.raw`^(\d\d?)-([A-Za-z]{3})-(\d{4}|\d\d)${TIME}`);
@@ -32,8 +32,25 @@ function parseDate(value: string, order: () => Order): Day | null {
     : calendarDay(fullYear(year), Number(second), Number(first));
 }
 
+/** `HH:MM:SS` of a date with a time. */
+export function timeOfDay(value = ""): string | null {
+  const parts = YEAR_FIRST.exec(value) ?? MONTH_NAME.exec(value) ?? SLASHES.exec(value);
+  return parts?.at(-1) ? `${parts.at(-3)}:${parts.at(-2)}:${parts.at(-1)}` : null;
+}
+
+/** For a date that no figure rests on, which is not worth refusing a statement for. */
+export function dateIfAny(row: Row, attribute: string, readDate: DateReader): Day | null {
+  try {
+    return readDate(row, attribute);
+  } catch (error) {
+    if (error instanceof Failure) return null;
+    throw error;
+  }
+}
+
+/** The date of birth is no evidence, since the archive lacks it and must read the same. */
 const DATED_ATTRIBUTE =
-  /(?:[dD]ate[A-Za-z]{0,20}|Time|Target|when[A-Z][a-z]+|expiry|maturity)\s*=\s*["'](\d\d?)\/(\d\d?)\/\d\d/g;
+  /(?:[dD]ate(?!OfBirth)[A-Za-z]{0,20}|Time|Target|when[A-Z][a-z]+|expiry|maturity)\s*=\s*["'](\d\d?)\/(\d\d?)\/\d\d/g;
 const CHUNK_BYTES = 1 << 24;
 
 /** Any date with a part above 12 rules an order out, in a section that we do not read as well. */

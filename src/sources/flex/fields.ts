@@ -3,19 +3,25 @@ export interface Section {
   label: string;
   element: string;
   row: string;
-  fields: Record<string, string | null>;
+  fields: Fields;
+  /** Rows under other tags that stand among the section's own, and what we read of each. */
+  siblings?: Record<string, Fields>;
 }
 
-const PARTITION = { accountId: null, model: null };
+export type Fields = Record<string, string | null>;
 
-const INSTRUMENT = {
+/** Fields that `doctor` does not ask for. */
+export const optional = (...attributes: string[]): Fields => Object.fromEntries(attributes.map((name) => [name, null]));
+
+export const PARTITION = { accountId: null, model: null };
+
+export const INSTRUMENT = {
   conid: "Conid",
   symbol: "Symbol",
   description: "Description",
   assetCategory: "Asset Class",
   subCategory: null,
   currency: "Currency",
-  listingExchange: "Listing Exchange",
   multiplier: "Multiplier",
   underlyingConid: "Underlying Conid",
   underlyingSymbol: "Underlying Symbol",
@@ -24,11 +30,26 @@ const INSTRUMENT = {
   putCall: "Put/Call",
 };
 
+const LISTING = { listingExchange: "Listing Exchange", maturity: null };
+
+/** Parts of NAV that are neither cash nor a position. The lending parts cancel out, give or take the collateral's margin. */
+export const ACCRUALS = {
+  interestAccruals: "Interest Accruals",
+  dividendAccruals: "Dividend Accruals",
+  ...optional("liteSurchargeAccruals", "cgtWithholdingAccruals", "incentiveCouponAccruals"),
+  ...optional("marginFinancingChargeAccruals", "eventContractInterestAccruals", "softDollars", "ipoSubscription"),
+  ...optional("slbCashCollateral", "slbDirectSecuritiesLent", "slbDirectSecuritiesBorrowed"),
+};
+
 export const ACCOUNT: Section = {
   label: "Account Information",
   element: "AccountInformation",
   row: "AccountInformation",
-  fields: { accountId: null, currency: "Currency", customerType: "Customer Type" },
+  fields: {
+    currency: "Currency",
+    customerType: "Customer Type",
+    ...optional("accountId", "ibEntity", "dateOpened", "dateClosed"),
+  },
 };
 
 export const POSITIONS: Section = {
@@ -38,6 +59,7 @@ export const POSITIONS: Section = {
   fields: {
     ...PARTITION,
     ...INSTRUMENT,
+    ...LISTING,
     fxRateToBase: "FX Rate To Base",
     position: "Quantity",
     markPrice: "Mark Price",
@@ -46,12 +68,8 @@ export const POSITIONS: Section = {
     levelOfDetail: "Level of Detail",
     openDateTime: "Open Date Time",
     holdingPeriodDateTime: "Holding Period Date Time",
-    costBasisPrice: null,
-    fifoPnlUnrealized: null,
-    originatingTransactionID: null,
-    percentOfNAV: null,
-    reportDate: null,
-    side: null,
+    ...optional("costBasisPrice", "fifoPnlUnrealized", "originatingTransactionID", "percentOfNAV"),
+    ...optional("reportDate", "side", "vestingDate"),
   },
 };
 
@@ -64,8 +82,7 @@ export const CASH: Section = {
     currency: "Currency",
     endingCash: "Ending Cash",
     endingSettledCash: "Ending Settled Cash",
-    levelOfDetail: null,
-    toDate: null,
+    ...optional("levelOfDetail", "toDate", "startingCash", "fxTranslationGainLoss"),
   },
 };
 
@@ -78,10 +95,7 @@ export const NAV: Section = {
     reportDate: "Report Date",
     total: "Total",
     cash: "Cash",
-    interestAccruals: "Interest Accruals",
-    dividendAccruals: "Dividend Accruals",
-    slbCashCollateral: null,
-    slbDirectSecuritiesLent: null,
+    ...ACCRUALS,
     currency: null,
   },
 };
@@ -90,14 +104,12 @@ export const RATES: Section = {
   label: "Include Currency Rates",
   element: "ConversionRates",
   row: "ConversionRate",
-  fields: { reportDate: null, fromCurrency: null, toCurrency: null, rate: null },
+  fields: optional("reportDate", "fromCurrency", "toCurrency", "rate"),
 };
 
 export const INSTRUMENTS: Section = {
   label: "Financial Instrument Information",
   element: "SecuritiesInfo",
   row: "SecurityInfo",
-  fields: INSTRUMENT,
+  fields: { ...INSTRUMENT, ...LISTING },
 };
-
-export const SECTIONS = [ACCOUNT, POSITIONS, CASH, NAV, RATES, INSTRUMENTS];

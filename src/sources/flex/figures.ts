@@ -1,23 +1,18 @@
 import { type Day, weekdayOnOrBefore } from "../../model/dates.ts";
 import { groupBy, unanimous } from "../../model/lists.ts";
-import { type Amount, sum } from "../../model/money.ts";
+import { sum } from "../../model/money.ts";
 import type { BrokerFigures, Holding } from "../../model/observation.ts";
-import { type DateReader, rowsOfLatestDay } from "./dates.ts";
-import { CASH, NAV, RATES, type Section } from "./fields.ts";
-import { amount, currencyOf, type Row, requireDistinctParts, text, withoutSummaries } from "./rows.ts";
+import { type DateReader, dateIfAny, rowsOfLatestDay } from "./dates.ts";
+import { ACCRUALS, CASH, NAV, RATES } from "./fields.ts";
+import { amount, currencyOf, type Row, requireDistinctParts, text, total, withoutSummaries } from "./rows.ts";
 
+/** Null for a section that is not ticked. */
 export interface FigureRows {
-  account: Row | undefined;
-  cash: Row[];
-  nav: Row[];
+  account: Row[] | null;
+  cash: Row[] | null;
+  nav: Row[] | null;
   rates: Row[];
 }
-
-/** Parts of NAV that are neither cash nor a position. The lending pair cancels out, give or take the collateral's margin. */
-const ACCRUALS = ["interestAccruals", "dividendAccruals", "slbCashCollateral", "slbDirectSecuritiesLent"];
-
-const total = (section: Section, rows: Row[], attribute: string): Amount =>
-  rows.length === 0 ? null : sum(rows.map((row) => amount(section, row, attribute)));
 
 /** The section starts a day before the period, so its first row is never the one. */
 function navRowsOf(rows: Row[], asOf: Day, readDate: DateReader): Row[] {
@@ -28,11 +23,15 @@ function navRowsOf(rows: Row[], asOf: Day, readDate: DateReader): Row[] {
   return latest;
 }
 
-function readCash(rows: Row[], asOf: Day, readDate: DateReader) {
+/** The Cash Report's rows by currency. Those under "total" are all cash, converted to the base currency. */
+export function cashRowsOf(rows: Row[], asOf: Day, readDate: DateReader): Map<string | null, Row[]> {
   const isTotal = (row: Row) => row.currency === "BASE_SUMMARY" || row.levelOfDetail === "BaseCurrency";
   const current = rowsOfLatestDay(withoutSummaries(rows), "toDate", asOf, readDate);
-  const groups = groupBy(current, (row) => (isTotal(row) ? "total" : currencyOf(row.currency)));
-  const figures = [...groups].flatMap(([currency, group]) => {
+  return groupBy(current, (row) => (isTotal(row) ? "total" : currencyOf(row.currency)));
+}
+
+function readCash(rows: Row[], asOf: Day, readDate: DateReader) {
+  const figures = [...cashRowsOf(rows, asOf, readDate)].flatMap(([currency, group]) => {
     if (currency === null) return [];
     requireDistinctParts(group, `The Cash Report's ${currency} row`);
     return { currency, cash: total(CASH, group, "endingCash"), settled_cash: total(CASH, group, "endingSettledCash") };
@@ -60,28 +59,27 @@ export function readFigures(
   positions: Holding[],
   asOf: Day,
   readDate: DateReader,
-): Omit<BrokerFigures, "several_models" | "query_lacks"> {
-  const nav = navRowsOf(rows.nav, asOf, readDate);
-  const { inBase, balances } = readCash(rows.cash, asOf, readDate);
+): Omit<BrokerFigures, "several_models" | "query_lacks" | "generated_at" | "profit_pending"> {
+  const account = rows.account?.[0] ?? {};
+  const nav = navRowsOf(rows.nav ?? [], asOf, readDate);
+  const { inBase, balances } = readCash(rows.cash ?? [], asOf, readDate);
   const cash = inBase?.cash ?? total(NAV, nav, "cash");
   const funded = balances.filter((balance) => balance.cash !== 0);
   const base =
-    currencyOf(rows.account?.currency) ??
-    currencyOf(rows.nav[0]?.currency) ??
+    currencyOf(account.currency) ??
+    currencyOf(rows.nav?.[0]?.currency) ??
     unanimous(rows.rates.map((row) => currencyOf(row.toCurrency))) ??
     unanimous(positions.filter((holding) => holding.fx_rate_to_base === 1).map((holding) => holding.currency)) ??
     (funded.length === 1 && cash !== null && funded[0]?.cash === cash ? funded[0].currency : null);
   return {
     base_currency: base,
-    customer_type: text(rows.account?.customerType),
+    customer_type: text(account.customerType),
     net_liquidation: total(NAV, nav, "total"),
     cash,
     settled_cash: inBase?.settled_cash ?? null,
-    accruals: nav.length === 0 ? null : sum(ACCRUALS.map((attribute) => total(NAV, nav, attribute) ?? 0)),
+    accruals: nav.length === 0 ? null : sum(Object.keys(ACCRUALS).map((attribute) => total(NAV, nav, attribute) ?? 0)),
     buying_power: null,
-    generated_at: null,
-    profit_pending: false,
-    closed_on: null,
+    closed_on: dateIfAny(account, "dateClosed", readDate),
     balances,
     rates: readRates(rows.rates, positions, base, asOf, readDate),
   };

@@ -1,8 +1,8 @@
-import { SECTIONS, type Section } from "./fields.ts";
+import type { Section } from "./fields.ts";
 import { cutOff } from "./refusals.ts";
 
 /*
- * Cuts a statement at its section tags, so that the XML parser never sees a year of trades.
+ * Cuts a statement at its section tags, so that the XML parser sees only what we read, a piece at a time.
  * This is safe on bytes because "<" cannot occur inside an attribute value.
  */
 
@@ -17,6 +17,8 @@ export interface Statement {
   /** A section that is not ticked has no entry. */
   sections: Map<Section, Cut[]>;
 }
+
+const PIECE_BYTES = 1 << 18;
 
 export const TAG_START = 0x3c;
 const NAME_ENDS = new Set(Buffer.from(" \t\r\n/>"));
@@ -35,36 +37,61 @@ export function tagAt(bytes: Buffer, at: number): Buffer {
 
 const closesItself = (tag: Buffer): boolean => tag.toString("latin1").trimEnd().endsWith("/>");
 
+/** Finds where the section that starts at `start` ends, and cuts its rows into pieces. */
+function cutSection(bytes: Buffer, start: number, section: Section, cuts: Cut[]): number {
+  const tags = [section.row, ...Object.keys(section.siblings ?? {})];
+  const closer = `/${section.element}`;
+  const first = tagAt(bytes, start);
+  // Some sections are one row with no wrapper, and the wrapper of OptionEAE has its rows' name but no attributes.
+  const isRow = section.row === section.element && first.includes("=");
+  if (isRow) cuts.push({ bytes: first, rows: 1 });
+  if (isRow || closesItself(first)) return start;
+  let from = bytes.indexOf(TAG_START, start + 1);
+  let rows = 0;
+  let inRow = false;
+  for (let at = from; at !== -1; at = bytes.indexOf(TAG_START, at + 1)) {
+    if (tags.some((tag) => isTag(bytes, at, tag))) {
+      if (at - from > PIECE_BYTES) {
+        cuts.push({ bytes: bytes.subarray(from, at), rows });
+        [from, rows] = [at, 0];
+      }
+      rows++;
+      inRow = section.row === section.element && !closesItself(tagAt(bytes, at));
+    } else if (isTag(bytes, at, closer)) {
+      if (!inRow) {
+        if (rows > 0) cuts.push({ bytes: bytes.subarray(from, at), rows });
+        return at;
+      }
+      inRow = false;
+    } else if (isTag(bytes, at, "FlexStatement") || isTag(bytes, at, "/FlexStatement")) break;
+  }
+  throw cutOff();
+}
+
 /** Takes a document without comments. An element that is still open when another of its rank starts was cut off. */
-export function outline(bytes: Buffer): Statement[] {
+export function outline(bytes: Buffer, sections: Section[]): { statements: Statement[]; messages: string[] } {
   const statements: Statement[] = [];
+  const messages: string[] = [];
   let statement: Statement | undefined;
-  let open: { section: Section; closer: string; start: number; rows: number } | undefined;
   for (let at = 0; at !== -1; at = bytes.indexOf(TAG_START, at + 1)) {
     const starts = isTag(bytes, at, "FlexStatement");
+    const section = statement && sections.find(({ element }) => isTag(bytes, at, element));
     if (starts || isTag(bytes, at, "/FlexStatement")) {
-      if (open || starts === (statement !== undefined)) throw cutOff();
+      if (starts === (statement !== undefined)) throw cutOff();
       statement = starts ? { startTag: tagAt(bytes, at), sections: new Map() } : undefined;
       if (statement) statements.push(statement);
       if (statement && closesItself(statement.startTag)) statement = undefined;
-      continue;
-    }
-    const section = open || !statement ? undefined : SECTIONS.find(({ element }) => isTag(bytes, at, element));
-    if (section) open = { section, closer: `/${section.element}`, start: at, rows: 0 };
-    if (!open) {
-      // A position that no section holds would otherwise be left out without a word.
-      if (isTag(bytes, at, "OpenPosition")) throw cutOff();
-      continue;
-    }
-    if (isTag(bytes, at, open.section.row)) open.rows++;
-    if (section ? closesItself(tagAt(bytes, at)) : isTag(bytes, at, open.closer)) {
-      const cut = { bytes: bytes.subarray(open.start, at + tagAt(bytes, at).length), rows: open.rows };
-      const cuts = statement?.sections.get(open.section);
-      if (cuts) cuts.push(cut);
-      else statement?.sections.set(open.section, [cut]);
-      open = undefined;
+    } else if (statement && section) {
+      const cuts = statement.sections.get(section) ?? [];
+      statement.sections.set(section, cuts);
+      at = cutSection(bytes, at, section, cuts);
+    } else if (isTag(bytes, at, "Message")) {
+      messages.push(tagAt(bytes, at).toString("latin1", 0, 1000));
+    } else if (sections.some(({ row }) => isTag(bytes, at, row))) {
+      // A row that no section holds would otherwise be left out without a word.
+      throw cutOff();
     }
   }
   if (statement) throw cutOff();
-  return statements;
+  return { statements, messages };
 }

@@ -1,18 +1,17 @@
+import type { Day } from "../../model/dates.ts";
 import { quoted } from "../../model/errors.ts";
 import { mergeHoldings, toHolding } from "../../model/holding.ts";
-import { standInSymbol } from "../../model/instrument.ts";
-import { groupBy } from "../../model/lists.ts";
+import { groupBy, unanimous } from "../../model/lists.ts";
 import { sum } from "../../model/money.ts";
 import type { Holding } from "../../model/observation.ts";
-import type { DateReader } from "./dates.ts";
-import { INSTRUMENTS, POSITIONS } from "./fields.ts";
-import type { Statement } from "./outline.ts";
+import type { Context } from "./context.ts";
+import { type DateReader, dateIfAny, rowsOfLatestDay } from "./dates.ts";
+import { POSITIONS } from "./fields.ts";
+import { lacksTerms, statedInstrument, symbolOf } from "./instruments.ts";
 import { DOWNLOAD_AGAIN, EDIT_QUERY, refusal } from "./refusals.ts";
-import { amount, currencyOf, notANumber, type Row, requireDistinctParts, sectionRows, text } from "./rows.ts";
+import { amount, notANumber, type Row, requireDistinctParts, text, withoutSummaries } from "./rows.ts";
 
-const STOCK_KINDS = new Set(["COMMON", "ETF", "ADR", "REIT", "PREFERENCE", "MLP", "LTD PART"]);
-
-const OPTION_KINDS = new Set(["OPT", "FOP", "FSOPT", "FSFOP"]);
+const DEBT = new Set<string | null>(["BOND", "BILL"]);
 
 const lacksField = (label: string) =>
   refusal(
@@ -22,40 +21,32 @@ const lacksField = (label: string) =>
   );
 
 function readRow(row: Row, readDate: DateReader): Holding {
-  const name = text(row.description) ?? text(row.conid);
-  const symbol = text(row.symbol) ?? (name && standInSymbol(name));
-  if (symbol === null) throw lacksField("Symbol");
+  if (symbolOf(row) === null) throw lacksField("Symbol");
   if (row.position === undefined) throw lacksField("Quantity");
   const number = (attribute: string) => amount(POSITIONS, row, attribute);
   const quantity = number("position");
   if (quantity === null) throw notANumber(POSITIONS, row, "position");
+  const stated = statedInstrument(POSITIONS, row, readDate);
   if (quantity > 0 && row.side === "Short") {
-    throw refusal("contradiction", `${quoted(symbol)} is marked Short but has a positive quantity.`, DOWNLOAD_AGAIN);
+    const message = `${quoted(stated.symbol)} is marked Short but has a positive quantity.`;
+    throw refusal("contradiction", message, DOWNLOAD_AGAIN);
   }
-  const hasTerms = text(row.putCall) ?? (row.subCategory === "C" || row.subCategory === "P" ? row.subCategory : null);
-  const category = text(row.assetCategory) ?? (STOCK_KINDS.has(row.subCategory ?? "") ? "STK" : null);
-  return toHolding({
-    symbol,
-    conid: text(row.conid),
-    description: text(row.description),
-    category,
-    currency: currencyOf(row.currency),
-    quantity,
-    multiplier: number("multiplier"),
-    price: number("markPrice"),
-    value: number("positionValue"),
-    cost: number("costBasisMoney"),
-    unitCost: number("costBasisPrice"),
-    gain: number("fifoPnlUnrealized"),
-    rate: number("fxRateToBase"),
-    exchange: text(row.listingExchange),
-    hasOptions: null,
-    underlying: text(row.underlyingSymbol),
-    underlyingConid: text(row.underlyingConid),
-    putOrCall: hasTerms,
-    strike: number("strike"),
-    expiry: (category === null ? hasTerms : OPTION_KINDS.has(category)) ? readDate(row, "expiry") : null,
-  });
+  return toHolding(
+    Object.assign(stated, {
+      quantity,
+      price: number("markPrice"),
+      value: number("positionValue"),
+      cost: number("costBasisMoney"),
+      unitCost: number("costBasisPrice"),
+      gain: number("fifoPnlUnrealized"),
+      rate: number("fxRateToBase"),
+      exchange: text(row.listingExchange),
+      hasOptions: null,
+      subCategory: text(row.subCategory),
+      maturity:
+        dateIfAny(row, "maturity", readDate) ?? (DEBT.has(stated.category) ? dateIfAny(row, "expiry", readDate) : null),
+    }),
+  );
 }
 
 function readLot(row: Row, readDate: DateReader): Holding {
@@ -68,7 +59,7 @@ function readLot(row: Row, readDate: DateReader): Holding {
       opened_on: openedOn,
       held_since: heldSince,
       cost_basis: part.cost_basis,
-      vests_on: null,
+      vests_on: readDate(row, "vestingDate"),
     },
   ];
   return part;
@@ -100,32 +91,34 @@ function readInstrument(rows: Row[], readDate: DateReader): Holding {
   return costs.size > 1 ? { ...whole, cost_basis: null, unrealized_pnl: null } : whole;
 }
 
-/** Financial Instrument Information is parsed only when it can add something, since it repeats the positions. */
-function withInstrumentFields(rows: Row[], statement: Statement): Row[] {
-  const complete = [
-    "conid",
-    "symbol",
-    "assetCategory",
-    "currency",
-    "multiplier",
-    "listingExchange",
-    "putCall",
-    "underlyingConid",
-  ];
-  if (rows.every((row) => complete.every((field) => row[field] !== undefined))) return rows;
-  const instruments = sectionRows(statement, INSTRUMENTS) ?? [];
-  const byConid = groupBy(instruments, (instrument) => instrument.conid);
-  const bySymbol = groupBy(instruments, (instrument) => instrument.symbol);
-  return rows.map((row) => {
-    const matches = row.conid ? byConid.get(row.conid) : row.symbol ? bySymbol.get(row.symbol) : undefined;
-    return matches?.length === 1 ? { ...matches[0], ...row } : row;
+/** Until its profit figures are ready, IBKR writes zeros or figures that it may yet change. */
+const withoutProfit = (holding: Holding): Holding => ({
+  ...holding,
+  market_value: holding.asset_class === "cfd" ? null : holding.market_value,
+  cost_basis: null,
+  unrealized_pnl: null,
+  tax_lots: holding.tax_lots.map((lot) => ({ ...lot, cost_basis: null })),
+});
+
+function currentRows(rows: Row[], asOf: Day, readDate: DateReader): Row[] {
+  const own = withoutSummaries(rows);
+  // Picking a day from rows that all share one could only lose them.
+  if (unanimous(own.map((row) => row.reportDate ?? "")) !== null) return own;
+  const days = groupBy(own, (row) => text(row.conid) ?? row.symbol);
+  return [...days.values()].flatMap((group) => {
+    const latest = rowsOfLatestDay(group, "reportDate", asOf, readDate);
+    return latest.length > 0 ? latest : group;
   });
 }
 
-export function readPositions(rows: Row[], statement: Statement, readDate: DateReader): Holding[] {
+export function readPositions(rows: Row[], { to, readDate, completed, profitPending }: Context): Holding[] {
   const identify = (row: Row) =>
     text(row.conid) ?? `${row.symbol ?? row.description}\n${row.currency}\n${row.assetCategory}`;
-  return [...groupBy(withInstrumentFields(rows, statement), identify).values()]
+  const current = currentRows(rows, to, readDate).map((row) =>
+    row.listingExchange === undefined || lacksTerms(row) ? completed(row) : row,
+  );
+  const holdings = [...groupBy(current, identify).values()]
     .map((group) => readInstrument(group, readDate))
     .filter((holding) => holding.quantity !== 0);
+  return profitPending ? holdings.map(withoutProfit) : holdings;
 }

@@ -1,21 +1,35 @@
-import { isDeepStrictEqual } from "node:util";
+import type { Activity } from "../../model/activity.ts";
 import type { Day } from "../../model/dates.ts";
 import { quoted } from "../../model/errors.ts";
-import { groupBy, unanimous } from "../../model/lists.ts";
-import type { BrokerFigures, Reading } from "../../model/observation.ts";
+import { compareText, groupBy } from "../../model/lists.ts";
+import type { Reading } from "../../model/observation.ts";
+import { ratesWorthKeeping } from "./activity/rates.ts";
+import { ACTIVITY_SECTIONS, readActivity } from "./activity/statement.ts";
 import { codeFailure, readStatus } from "./codes.ts";
-import { type DateReader, dateReader, rowsOfLatestDay } from "./dates.ts";
+import type { Context } from "./context.ts";
+import { type DateReader, dateIfAny, dateReader, timeOfDay } from "./dates.ts";
 import { type FlexDocument, openDocument } from "./document.ts";
-import { ACCOUNT, CASH, NAV, POSITIONS, RATES, type Section } from "./fields.ts";
+import { ACCOUNT, CASH, INSTRUMENTS, NAV, POSITIONS, RATES, type Section } from "./fields.ts";
 import { readFigures } from "./figures.ts";
+import { completer, instrumentReader } from "./instruments.ts";
+import { lacking } from "./lacks.ts";
 import { outline, type Statement } from "./outline.ts";
 import { readPositions } from "./positions.ts";
-import { DOWNLOAD_AGAIN, EDIT_QUERY, refusal } from "./refusals.ts";
-import { attributesOf, type Row, sectionRows, text, withoutSummaries } from "./rows.ts";
+import { DOWNLOAD_AGAIN, EDIT_QUERY, noPositions, refusal } from "./refusals.ts";
+import { attributesOf, type Row, sectionRows, text } from "./rows.ts";
+
+const SECTIONS = [ACCOUNT, POSITIONS, CASH, NAV, RATES, INSTRUMENTS, ...ACTIVITY_SECTIONS];
+const PROFIT_PENDING = /P(?:\/|&amp;)L.*(?:not ready|disabled)/is;
 
 type Headed = Statement & { header: Row };
 
-function openStatements({ kind, bytes }: FlexDocument): { statements: Headed[]; readDate: DateReader } {
+interface Opened {
+  statements: Headed[];
+  readDate: DateReader;
+  profitPending: boolean;
+}
+
+function openStatements({ kind, bytes }: FlexDocument): Opened {
   if (kind === "status") {
     const { errorCode, errorMessage } = readStatus(bytes);
     const detail = errorCode ? ` ${codeFailure(errorCode, errorMessage).message}` : "";
@@ -25,7 +39,8 @@ function openStatements({ kind, bytes }: FlexDocument): { statements: Headed[]; 
     const fix = "Create an Activity Flex Query with the Open Positions section, and use that one.";
     throw refusal("wrong_query_type", "This is a Trade Confirmation query, which lists no holdings.", fix);
   }
-  const statements = outline(bytes)
+  const { statements: found, messages } = outline(bytes, SECTIONS);
+  const statements = found
     .map((statement) => ({ ...statement, header: attributesOf(statement.startTag) }))
     .filter(({ header }) => header.accountId !== "-");
   if (statements.length === 0) {
@@ -33,69 +48,102 @@ function openStatements({ kind, bytes }: FlexDocument): { statements: Headed[]; 
   }
   const witnesses = () =>
     statements.flatMap((statement) => [statement.header, ...(sectionRows(statement, POSITIONS) ?? [])]);
-  return { statements, readDate: dateReader(bytes, witnesses) };
+  return {
+    statements,
+    readDate: dateReader(bytes, witnesses),
+    profitPending: messages.some((message) => PROFIT_PENDING.test(message)),
+  };
 }
 
-function lacking(section: Section, rows: Row[] | null): BrokerFigures["query_lacks"] {
-  if (rows === null) return [{ section: section.label, fields: [] }];
-  const fields = Object.entries(section.fields).flatMap(([attribute, label]) =>
-    label && rows.length > 0 && rows.every((row) => row[attribute] === undefined) ? label : [],
-  );
-  return fields.length > 0 ? [{ section: section.label, fields }] : [];
+function contextOf(statement: Headed, account: Row[] | null, { readDate, profitPending }: Opened): Context {
+  const { header } = statement;
+  const accountId = text(header.accountId) ?? text(account?.[0]?.accountId);
+  const to = readDate(header, "toDate");
+  if (!accountId || !to || accountId.length > 64) {
+    throw refusal("malformed", "A FlexStatement element has no usable accountId or toDate.", DOWNLOAD_AGAIN);
+  }
+  const from = dateIfAny(header, "fromDate", readDate) ?? to;
+  const generatedOn = dateIfAny(header, "whenGenerated", readDate);
+  const completed = completer(statement);
+  return {
+    statement,
+    accountId,
+    from: compareText(from, to) < 0 ? from : to,
+    to,
+    generatedAt: generatedOn && `${generatedOn}T${timeOfDay(header.whenGenerated) ?? "00:00:00"}`,
+    profitPending,
+    readDate,
+    completed,
+    instrumentOf: instrumentReader(completed, readDate),
+  };
 }
 
-function currentPositions(rows: Row[], asOf: Day, readDate: DateReader): Row[] {
-  const own = withoutSummaries(rows);
-  // Picking a day from rows that all share one could only lose them.
-  if (unanimous(own.map((row) => row.reportDate ?? "")) !== null) return own;
-  const days = groupBy(own, (row) => text(row.conid) ?? row.symbol);
-  return [...days.values()].flatMap((group) => {
-    const latest = rowsOfLatestDay(group, "reportDate", asOf, readDate);
-    return latest.length > 0 ? latest : group;
+function readAccount(statement: Headed, opened: Opened) {
+  const rowsOf = (section: Section) => sectionRows(statement, section);
+  const rows = { account: rowsOf(ACCOUNT), cash: rowsOf(CASH), nav: rowsOf(NAV), rates: rowsOf(RATES) ?? [] };
+  const context = contextOf(statement, rows.account, opened);
+  const { accountId, from, to } = context;
+  const positionRows = rowsOf(POSITIONS);
+  const positions = readPositions(positionRows ?? [], context);
+  const figures = readFigures(rows, positions, to, context.readDate);
+  const activity = readActivity(context, rows, figures, positionRows !== null);
+  if (positionRows === null) {
+    const hasActivity = activity.statements.some(({ sections }) => sections.some((section) => section !== "values"));
+    if (!hasActivity && activity.values.length === 0) throw noPositions();
+    return { accountId, from, to, readings: [], activity };
+  }
+  const broker = {
+    ...figures,
+    generated_at: context.generatedAt,
+    profit_pending: context.profitPending,
+    several_models: new Set(positionRows.map((row) => row.model ?? "")).size > 1,
+    query_lacks: [
+      ...lacking(ACCOUNT, rows.account),
+      ...lacking(POSITIONS, positionRows),
+      ...lacking(CASH, rows.cash),
+      ...lacking(NAV, rows.nav),
+    ],
+  };
+  const readings: Reading[] = [{ account_id: accountId, source: "flex_backup", as_of: to, broker, positions }];
+  return { accountId, from, to, readings, activity };
+}
+
+/** A file may repeat a statement, even made a second later, but not contradict it. */
+function withoutRepeats(parts: ReturnType<typeof readAccount>[]) {
+  const facts = (part: object) => JSON.stringify(part, (key, value) => (key === "generated_at" ? null : value));
+  return [...groupBy(parts, ({ accountId, to }) => `${accountId}\n${to}`).values()].map((group) => {
+    const [longest = group[0], ...others] = group.toSorted((a, b) => compareText(a.from, b.from));
+    const agrees = (other: typeof longest) =>
+      other.from === longest.from ? facts(other) === facts(longest) : facts(other.readings) === facts(longest.readings);
+    if (others.every(agrees)) return longest;
+    const message = `The file has two different statements for ${quoted(longest.accountId)} on ${longest.to}.`;
+    throw refusal("repeated_statement", message, `${EDIT_QUERY} and leave Models unset.`);
   });
 }
 
-function readAccount(statement: Headed, readDate: DateReader): Reading {
-  const { header } = statement;
-  const positionRows = sectionRows(statement, POSITIONS);
-  if (positionRows === null) {
-    const fix = `${EDIT_QUERY} and tick Open Positions, with Summary, Lot and Select All.`;
-    throw refusal("no_positions_section", "The query has no Open Positions section.", fix);
-  }
-  const account = sectionRows(statement, ACCOUNT);
-  const accountId = text(header.accountId) ?? text(account?.[0]?.accountId);
-  const asOf = readDate(header, "toDate");
-  if (!accountId || !asOf || accountId.length > 64) {
-    throw refusal("malformed", "A FlexStatement element has no usable accountId or toDate.", DOWNLOAD_AGAIN);
-  }
-  const cash = sectionRows(statement, CASH);
-  const nav = sectionRows(statement, NAV);
-  const rows = { account: account?.[0], cash: cash ?? [], nav: nav ?? [], rates: sectionRows(statement, RATES) ?? [] };
-  const positions = readPositions(currentPositions(positionRows, asOf, readDate), statement, readDate);
-  const broker = {
-    ...readFigures(rows, positions, asOf, readDate),
-    several_models: new Set(positionRows.map((row) => row.model ?? "")).size > 1,
-    query_lacks: [
-      ...lacking(ACCOUNT, account),
-      ...lacking(POSITIONS, positionRows),
-      ...lacking(CASH, cash),
-      ...lacking(NAV, nav),
-    ],
+/**
+ * What happened, and one reading for each account and date that has Open Positions.
+ * Throws a failure that names the cause and the fix.
+ */
+export function readStatement(document: FlexDocument): { readings: Reading[]; activity: Activity } {
+  const opened = openStatements(document);
+  const parts = withoutRepeats(opened.statements.map((statement) => readAccount(statement, opened)));
+  const readings = parts.flatMap((part) => part.readings);
+  const all = <Key extends keyof Activity>(key: Key) =>
+    parts.flatMap(({ activity }): unknown[] => activity[key]) as Activity[Key];
+  const activity = {
+    statements: all("statements"),
+    trades: all("trades"),
+    cash: all("cash"),
+    option_events: all("option_events"),
+    corporate_actions: all("corporate_actions"),
+    transfers: all("transfers"),
+    // Each statement also has the value of the day before it.
+    values: [...new Map(all("values").map((value) => [`${value.account_id}\n${value.date}`, value])).values()],
+    rates: all("rates"),
   };
-  return { account_id: accountId, source: "flex_backup", as_of: asOf, broker, positions };
-}
-
-/** One reading for each account and date. Throws a failure that names the cause and the fix. */
-export function readStatement(document: FlexDocument): Reading[] {
-  const { statements, readDate } = openStatements(document);
-  const readings = statements.map((statement) => readAccount(statement, readDate));
-  return [...groupBy(readings, (reading) => `${reading.account_id}\n${reading.as_of}`).values()].map(
-    ([first, ...others]) => {
-      if (others.every((other) => isDeepStrictEqual(other, first))) return first;
-      const message = `The file has two different statements for ${quoted(first.account_id)} on ${first.as_of}.`;
-      throw refusal("repeated_statement", message, `${EDIT_QUERY} and leave Models unset.`);
-    },
-  );
+  const held = readings.flatMap(({ positions }) => positions.map(({ currency }) => currency));
+  return { readings, activity: { ...activity, rates: ratesWorthKeeping(activity, held) } };
 }
 
 /** Every field of an account's position rows, as IBKR wrote it. */

@@ -1,82 +1,60 @@
-import { isTag, TAG_START, tagAt } from "./outline.ts";
+import { TAG_START } from "./outline.ts";
+import { isHarmlessCash, isOwnKindOfAccount, namesInstrument } from "./privacy.ts";
+import { entityDecoder, type Row, text } from "./rows.ts";
 
-const VALUE = String.raw`\s*=\s*(?:"([^"]*)"|'([^']*)')`;
-const PERSONAL = new RegExp(
-  String.raw`\s(name|masterName|accountRep\w*|street\w*|city\w*|state\w*|country\w*|postalCode\w*|\w*Email|dateOfBirth)${VALUE}`,
-  "g",
+/* Empties fields by where they stand, never by what they say, so that no way of spelling a name gets past. */
+
+const PIECE_BYTES = 1 << 20;
+/** These rows describe instruments only, and are nearly all of a large statement. */
+const ABOUT_INSTRUMENTS =
+  "Trade|Lot|WashSale|Order|SymbolSummary|AssetSummary|OpenPosition|SecurityInfo|OptionEAE|CorporateAction|ConversionRate";
+const OTHER_TAG = new RegExp(String.raw`<(?!(?:${ABOUT_INSTRUMENTS}|FlexQueryResponse)[\s/>])(\w+)\s[^<]*`, "g");
+const ATTRIBUTE = /\s([\w:.-]+)\s*=\s*("[^"]*"|'[^']*')/g;
+/** Any row can repeat the account's alias, and an order has the user's name and own note. */
+const ON_ANY_ROW = ["acctAlias", "traderID", "orderReference"].map(
+  (name) => new RegExp(String.raw`${name}\s*=\s*(?:"[^"<]+"|'[^'<]+')`, "g"),
 );
-const ALIAS = new RegExp(String.raw`\sacctAlias${VALUE}`, "g");
-/** The other side of a transfer, which is usually the holder too. */
-const COUNTERPART = /\saccountName\s*=\s*(?:"[^"]+"|'[^']+')/g;
-/** A withdrawal's description names whoever asked for it, even where the Name field is not ticked. */
-const INITIATOR = /(?<=INITIATED BY )[^"<>=]*(?=["'])/gi;
-/** Rows that describe instruments only. They are nearly all of a large statement, and are passed on untouched. */
-const BULK = ["Trade", "OpenPosition", "Order", "Lot", "SecurityInfo", "ConversionRate"];
-const LONGEST_RUN = 1 << 22;
-const REMOVED = "[removed]";
+const OF_THE_ACCOUNT =
+  /^(?:accountId|model|currency|accountType|customerType|accountCapabilities|tradingPermissions|ibEntity|date(?:Opened|Funded|Closed)|lastTradedDate)$/;
+const OF_A_PERSON =
+  /name|memo|comment|reference|address|street|email|phone|payee|merchant|^(?:account|brokerAccount|company|deliveringBroker)$/i;
 
-/** Latin-1 maps bytes to characters one to one, so the rest stays as received whatever its encoding. */
-const asText = (bytes: Buffer): string => bytes.toString("latin1");
-
-/** Banks write names in capitals, and a search that ignores case does not see through the bytes of an accent. */
-const inCapitals = (text: string): string => asText(Buffer.from(Buffer.from(text, "latin1").toString().toUpperCase()));
-
-/** Splits between tags into runs that are all bulk rows or have none, and finds the holders' details on the way. */
-function survey(bytes: Buffer) {
-  const runs = [{ start: 0, bulk: false }];
-  const holders = new Set<string>();
-  for (let at = bytes.indexOf(TAG_START); at !== -1; at = bytes.indexOf(TAG_START, at + 1)) {
-    const bulk = BULK.some((name) => isTag(bytes, at, name));
-    const last = runs[runs.length - 1];
-    if (bulk !== last?.bulk || at - last.start > LONGEST_RUN) runs.push({ start: at, bulk });
-    // Without Account Information, the first row of a run is where an alias shows.
-    if (bulk ? runs.at(-1)?.start === at && holders.size === 0 : isTag(bytes, at, "AccountInformation"))
-      holders.add(asText(tagAt(bytes, at)));
-  }
-  return { runs, holders: [...holders] };
+function isPrivate(tag: string, attribute: string, row: () => Row): boolean {
+  if (tag === "AccountInformation") return !OF_THE_ACCOUNT.test(attribute);
+  if (tag === "Transfer" && attribute === "account") return !isOwnKindOfAccount(row());
+  if (!/description/i.test(attribute)) return OF_A_PERSON.test(attribute);
+  if (tag === "CashTransaction") return !isHarmlessCash(row());
+  return /Transfer|Card|Deposit/.test(tag) || !namesInstrument(row());
 }
 
-function detailsOf(holder: string) {
-  const fields = [...holder.matchAll(PERSONAL)].map(([, field = "", double, single]) => ({
-    field,
-    value: double ?? single ?? "",
-  }));
-  const alias = [...holder.matchAll(ALIAS)]
-    .map(([, double, single]) => double ?? single)
-    .join()
-    .toLowerCase();
-  const name = fields.find(({ field }) => field === "name")?.value.toLowerCase() ?? "";
-  return {
-    // A single word could just as well be a ticker or an account id.
-    phrases: fields
-      .filter(({ field, value }) => /^name$|^street|Email$/.test(field) && /\S[ @]\S/.test(value))
-      .flatMap(({ value }) => [value, inCapitals(value)]),
-    // With no name to compare it to, any alias of several words might be one.
-    aliasIsPersonal: name
-      ? name.split(/\s+/).some((word) => word.length > 2 && alias.includes(word))
-      : alias.includes(" "),
-  };
-}
+const valueIn = (quotedValue = ""): string => entityDecoder.decode(quotedValue.slice(1, -1).trim());
 
-/** The statement less the holder's details wherever they stand, in pieces so that a large one is not copied. */
-export function withoutHolderDetails(bytes: Buffer): Buffer[] {
-  const { runs, holders } = survey(bytes);
-  const details = holders.map(detailsOf);
-  const phrases = [...new Set(details.flatMap(({ phrases }) => phrases))].map((phrase) =>
-    phrase.slice(0, 200).replace(/\W/g, "\\$&"),
+function withoutPrivate(element: string, tag: string): string {
+  const row = (): Row =>
+    Object.fromEntries(Array.from(element.matchAll(ATTRIBUTE), ([, name, value]) => [name, valueIn(value)]));
+  return element.replace(ATTRIBUTE, (whole, name: string, value: string) =>
+    isPrivate(tag, name, row) && text(valueIn(value)) !== null ? `${whole.slice(0, -value.length)}""` : whole,
   );
-  const mentions = phrases.length > 0 ? new RegExp(`(?<!\\w)(?:${phrases.join("|")})(?![\\w=])`, "gi") : undefined;
-  // The alias is repeated on every row of every section.
-  const dropAliases = details.some(({ aliasIsPersonal }) => aliasIsPersonal);
-  return runs.map(({ start, bulk }, index) => {
-    const run = bytes.subarray(start, runs[index + 1]?.start);
-    if (bulk && !dropAliases) return run;
-    let text = dropAliases ? asText(run).replace(ALIAS, "") : asText(run);
-    if (!bulk)
-      text = text
-        .replace(/<AccountInformation\b[^<]*/g, (tag) => tag.replace(PERSONAL, ""))
-        .replace(COUNTERPART, "")
-        .replace(INITIATOR, REMOVED);
-    return Buffer.from(mentions && !bulk ? text.replace(mentions, REMOVED) : text, "latin1");
-  });
+}
+
+const emptied = (attribute: string): string => `${attribute.slice(0, attribute.indexOf("="))}=""`;
+
+/** The statement less all that can name a person. With nothing to drop, it is the very bytes received. */
+export function forArchive(received: Buffer): Buffer {
+  let archived = received;
+  let length = 0;
+  for (let start = 0, end = 0; start < received.length; start = end) {
+    const next = received.indexOf(TAG_START, start + PIECE_BYTES);
+    end = next === -1 ? received.length : next;
+    // Latin-1 maps bytes to characters one to one, so the rest stays as received whatever its encoding.
+    const piece = received.toString("latin1", start, end);
+    const kept = ON_ANY_ROW.reduce((rest, field) => rest.replace(field, emptied), piece).replace(
+      OTHER_TAG,
+      withoutPrivate,
+    );
+    if (archived === received && kept.length < piece.length)
+      archived = Buffer.concat([received.subarray(0, start)], received.length);
+    length += archived === received ? piece.length : archived.write(kept, length, "latin1");
+  }
+  return archived.subarray(0, length);
 }

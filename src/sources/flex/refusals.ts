@@ -9,3 +9,10 @@ export const refusal = (code: string, message: string, fix: string): Failure =>
 
 export const cutOff = (): Failure =>
   refusal("cut_off", "The statement is cut off: a closing tag is missing.", DOWNLOAD_AGAIN);
+
+export const noPositions = (): Failure =>
+  refusal(
+    "no_positions_section",
+    "The query has no Open Positions section.",
+    `${EDIT_QUERY} and tick Open Positions, with Summary, Lot and Select All.`,
+  );

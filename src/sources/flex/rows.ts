@@ -1,24 +1,25 @@
 import { EntityDecoder } from "@nodable/entities";
 import { XMLParser } from "fast-xml-parser";
 import { quoted } from "../../model/errors.ts";
-import { type Amount, parseAmount } from "../../model/money.ts";
+import { type Amount, parseAmount, sum } from "../../model/money.ts";
 import type { Section } from "./fields.ts";
 import { type Statement, tagAt } from "./outline.ts";
 import { DOWNLOAD_AGAIN, refusal } from "./refusals.ts";
+import { withoutUnused } from "./unused.ts";
 
 /** An element's attributes. An unticked field is absent. */
 export type Row = Record<string, string | undefined>;
 
 type XmlNode = { ":@"?: Row; "#text"?: string } & Record<string, unknown>;
 
-const entityDecoder = new EntityDecoder();
+export const entityDecoder = new EntityDecoder();
 const parsers = new Map<Section | undefined, XMLParser>();
 
 /** Keeps only the attributes that `section` lists, or all without one. Values stay text: a ticker can be 0700. */
-function parse(bytes: Buffer, section?: Section): XmlNode[] {
+function parse(xml: string, section?: Section): XmlNode[] {
   let parser = parsers.get(section);
   if (!parser) {
-    const wanted = section && new Set(Object.keys(section.fields));
+    const wanted = section && new Set([section.fields, ...Object.values(section.siblings ?? {})].flatMap(Object.keys));
     parser = new XMLParser({
       preserveOrder: true,
       attributeNamePrefix: "",
@@ -32,7 +33,7 @@ function parse(bytes: Buffer, section?: Section): XmlNode[] {
     parsers.set(section, parser);
   }
   try {
-    return parser.parse(bytes.toString());
+    return parser.parse(xml);
   } catch {
     // The parser's own message quotes the text around the fault, which may be the holder's address.
     throw malformed(section?.label ?? "reply");
@@ -43,29 +44,36 @@ const malformed = (what: string) => refusal("malformed", `The XML of the ${what}
 const childrenOf = (node: XmlNode | undefined, name: string) => (node?.[name] ?? []) as XmlNode[];
 
 /** The attributes of the tag that `bytes` starts with. */
-export const attributesOf = (bytes: Buffer): Row => parse(tagAt(bytes, 0))[0]?.[":@"] ?? {};
+export const attributesOf = (bytes: Buffer): Row => parse(tagAt(bytes, 0).toString())[0]?.[":@"] ?? {};
 
 /** The text of each child of a small element, by name. */
 export function childTexts(bytes: Buffer, name: string): Row {
-  const entries = childrenOf(parse(bytes)[0], name).flatMap((child) =>
+  const entries = childrenOf(parse(bytes.toString())[0], name).flatMap((child) =>
     Object.keys(child).map((tag) => [tag, childrenOf(child, tag)[0]?.["#text"]]),
   );
   return Object.fromEntries(entries);
 }
 
-/** Null when the section is not ticked, which differs from a section without rows. */
-export function sectionRows(statement: Statement, section: Section, allFields = false): Row[] | null {
-  const found = statement.sections.get(section);
-  if (!found) return null;
-  return found.flatMap(({ bytes, rows: expected }) => {
-    const top = parse(bytes, allFields ? undefined : section);
-    const nodes = section.row === section.element ? top : childrenOf(top[0], section.element);
-    const rows = nodes.filter((node) => section.row in node).map((node) => node[":@"] ?? {});
+/** A section's rows with their tags, parsed a piece at a time so that they are never all in memory. */
+export function* eachRow(statement: Statement, section: Section, allFields = false): Generator<[Row, string]> {
+  const tags = [section.row, ...Object.keys(section.siblings ?? {})];
+  for (const { bytes, rows: expected } of statement.sections.get(section) ?? []) {
+    const xml = bytes.toString();
+    let found = 0;
+    for (const node of allFields ? parse(xml) : parse(withoutUnused(xml, section), section)) {
+      const tag = tags.find((name) => name in node);
+      if (!tag) continue;
+      found++;
+      yield [node[":@"] ?? {}, tag];
+    }
     // After a lost quote or bracket the parser swallows rows without complaint.
-    if (rows.length !== expected) throw malformed(`${section.label} section`);
-    return rows;
-  });
+    if (found !== expected) throw malformed(`${section.label} section`);
+  }
 }
+
+/** Null when the section is not ticked, which differs from a section without rows. */
+export const sectionRows = (statement: Statement, section: Section, allFields = false): Row[] | null =>
+  statement.sections.has(section) ? Array.from(eachRow(statement, section, allFields), ([row]) => row) : null;
 
 const isBlank = (value: string): boolean => value === "" || value === "-" || value === "--" || value === "N/A";
 
@@ -81,6 +89,10 @@ export function amount(section: Section, row: Row, attribute: string): Amount {
   return parsed;
 }
 
+/** Null without rows, or when any lacks the attribute. */
+export const total = (section: Section, rows: Row[], attribute: string): Amount =>
+  rows.length === 0 ? null : sum(rows.map((row) => amount(section, row, attribute)));
+
 export function notANumber(section: Section, row: Row, attribute: string) {
   const which = quoted(row.symbol ?? row.currency ?? "");
   const message = `${section.row} ${which} has ${attribute}=${quoted(row[attribute] ?? "")}, which is not a number.`;
@@ -93,9 +105,12 @@ export function withoutSummaries(rows: Row[]): Row[] {
   return own.length > 0 ? own : rows;
 }
 
+/** The model or segment of the account that a row belongs to. */
+export const partOf = (row: Row): string => `${row.accountId}\n${row.model}`;
+
 /** Rows for the same thing may be added up only if each belongs to another model or segment of the account. */
 export function requireDistinctParts(rows: Row[], what: string): void {
-  if (rows.length > 1 && new Set(rows.map((row) => `${row.accountId}\n${row.model}`)).size < rows.length) {
+  if (rows.length > 1 && new Set(rows.map(partOf)).size < rows.length) {
     const fix = "Tick Conid, Model and Level of Detail in that section of the query, or leave Models unset.";
     throw refusal("repeated_row", `${what} is listed more than once, and adding it up might double it.`, fix);
   }

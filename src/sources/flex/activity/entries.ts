@@ -1,0 +1,87 @@
+import type { Day } from "../../../model/dates.ts";
+import type { Amount } from "../../../model/money.ts";
+import type { Lack } from "../../../model/observation.ts";
+import type { Context } from "../context.ts";
+import { INSTRUMENT, type Section } from "../fields.ts";
+import { lacking, lackOf, unticked } from "../lacks.ts";
+import { amount, currencyOf, type Row, sectionRows, text } from "../rows.ts";
+
+/* What the activity sections have in common. */
+
+export const ENTRY = { ...INSTRUMENT, accountId: null, fxRateToBase: "FX Rate To Base" };
+export const BOOKED = { transactionID: "Transaction ID", reportDate: "Report Date", levelOfDetail: "Level of Detail" };
+export const NAMED = ["symbol", "conid", "description"];
+
+export interface ActivitySection extends Section {
+  /** A row is of no use without a value in one attribute of each group. The first of a group is the one to ask for. */
+  essential: string[][];
+  /** Boxes that only some kinds of row cannot do without. */
+  alsoNeeds?: (row: Row) => string[];
+}
+
+export interface Found<Entry> {
+  /** Null when the section is not ticked or cannot be read, which differs from nothing having happened. */
+  entries: Entry[] | null;
+  lacks: Lack[];
+}
+
+export const missingEssentials = (section: ActivitySection, row: Row): string[] =>
+  section.essential
+    .filter((group) => group.every((attribute) => text(row[attribute]) === null))
+    .map(([attribute = ""]) => section.fields[attribute] ?? attribute)
+    .concat(section.alsoNeeds?.(row) ?? []);
+
+export const unreadable = (section: Section, boxes: string[], rows: Row[]): Found<never> => ({
+  entries: null,
+  lacks: lackOf(section, [...new Set([...boxes, ...unticked(section.fields, rows)])]),
+});
+
+/** Summary rows repeat the others. Where neither their level nor their account is ticked, they alone have no id. */
+function detailRows(rows: Row[]): Row[] {
+  const hasIds = rows.some((row) => row.transactionID);
+  return rows.filter(({ levelOfDetail, accountId, transactionID }) =>
+    (levelOfDetail ?? accountId) === undefined
+      ? transactionID || !hasIds
+      : accountId !== "-" && !/SUMMARY|LOT/i.test(levelOfDetail ?? ""),
+  );
+}
+
+export function readSection<Entry>(
+  { statement }: Context,
+  section: ActivitySection,
+  read: (rows: Row[]) => Entry[],
+  select = detailRows,
+): Found<Entry> {
+  const all = sectionRows(statement, section);
+  if (all === null) return { entries: null, lacks: lacking(section, null) };
+  const rows = select(all);
+  if (select === detailRows && rows.length === 0 && all.length > 0) return unreadable(section, ["Detail"], all);
+  const missing = rows.flatMap((row) => missingEssentials(section, row));
+  return missing.length > 0
+    ? unreadable(section, missing, rows)
+    : { entries: read(rows), lacks: lacking(section, rows) };
+}
+
+/** IBKR writes 0 for an id that does not apply. */
+export const idOf = (value: string | undefined): string | null => (value === "0" ? null : text(value));
+
+export const hasCode = (codes: string | undefined, code: string): boolean =>
+  !!codes && codes.split(/\s*;\s*/).includes(code);
+
+export function rateOf(section: Section, row: Row): Amount {
+  const rate = amount(section, row, "fxRateToBase");
+  return rate !== null && rate > 0 ? rate : null;
+}
+
+/** The fields of every entry. Without one of its two dates, the other is the best there is. */
+export function entryOf({ accountId, to, readDate }: Context, section: Section, row: Row, day: Day | null) {
+  const reported = readDate(row, "reportDate") ?? day ?? to;
+  return {
+    account_id: accountId,
+    id: idOf(row.transactionID),
+    reported_on: reported,
+    date: day ?? reported,
+    currency: currencyOf(row.currency),
+    rate: rateOf(section, row),
+  };
+}

@@ -1,0 +1,113 @@
+import { type Activity, SECTIONS, type Statement } from "../../../model/activity.ts";
+import { unanimous } from "../../../model/lists.ts";
+import type { BrokerFigures } from "../../../model/observation.ts";
+import type { Context } from "../context.ts";
+import { dateIfAny } from "../dates.ts";
+import { ACCOUNT, CASH } from "../fields.ts";
+import { cashRowsOf, type FigureRows } from "../figures.ts";
+import { lacking, lackOf, unticked } from "../lacks.ts";
+import { currencyOf, type Row, sectionRows, text, total } from "../rows.ts";
+import { CASH_TRANSACTIONS, readCash, TRANSACTION_TAXES } from "./cash.ts";
+import { CORPORATE_ACTIONS, readCorporateActions } from "./corporate-actions.ts";
+import { DIVIDENDS_DUE, readDividendsDue } from "./dividends-due.ts";
+import { OPTION_EVENTS, readOptionEvents } from "./option-events.ts";
+import { rateKey, readRates } from "./rates.ts";
+import { readTrades, TRADES } from "./trades.ts";
+import { readTransfers, TRANSFERS } from "./transfers.ts";
+import { NAV_CHANGE, readNavChange, readValues } from "./values.ts";
+
+export const ACTIVITY_SECTIONS = [
+  TRADES,
+  CASH_TRANSACTIONS,
+  TRANSACTION_TAXES,
+  OPTION_EVENTS,
+  CORPORATE_ACTIONS,
+  TRANSFERS,
+  DIVIDENDS_DUE,
+  NAV_CHANGE,
+];
+
+/** Fields that the ledger wants of sections that a query for holdings has too. */
+const OF_ACCOUNT = { dateOpened: "Date Opened", dateClosed: "Date Closed", ibEntity: "IB Entity" };
+const OF_CASH_REPORT = { startingCash: "Starting Cash" };
+
+/** `only` is the base currency, where no entry is in another. */
+function readCashReport(rows: Row[], only: string | null, { to, readDate }: Context): Statement["cash_report"] {
+  const groups = cashRowsOf(rows, to, readDate);
+  const inBase = groups.get("total");
+  groups.delete("total");
+  // The total can be the only row. It is that of one currency unless exchange rates have moved it.
+  if (groups.size === 0 && inBase && !total(CASH, inBase, "fxTranslationGainLoss")) groups.set(only, inBase);
+  return [...groups].flatMap(([currency, group]) =>
+    currency
+      ? { currency, opening: total(CASH, group, "startingCash"), closing: total(CASH, group, "endingCash") }
+      : [],
+  );
+}
+
+/** The activity of one account's statement. */
+export function readActivity(
+  context: Context,
+  rows: FigureRows,
+  figures: Pick<BrokerFigures, "base_currency" | "customer_type" | "closed_on">,
+  hasPositions: boolean,
+): Activity {
+  const trades = readTrades(context);
+  const found = {
+    trades,
+    cash: readCash(context),
+    option_events: readOptionEvents(context, trades.booked),
+    corporate_actions: readCorporateActions(context),
+    transfers: readTransfers(context),
+    values: readValues(rows.nav, context),
+    dividends_due: readDividendsDue(context),
+  };
+  const lists = {
+    trades: trades.entries ?? [],
+    cash: found.cash.entries ?? [],
+    option_events: found.option_events.entries ?? [],
+    corporate_actions: found.corporate_actions.entries ?? [],
+    transfers: found.transfers.entries ?? [],
+  };
+  const entries = Object.values(lists).flat();
+  const dividendsDue = found.dividends_due.entries ?? [];
+  const navChange = sectionRows(context.statement, NAV_CHANGE);
+  const base =
+    figures.base_currency ??
+    currencyOf(navChange?.[0]?.currency) ??
+    unanimous(entries.filter(({ rate }) => rate === 1).map(({ currency }) => currency));
+  const rates = readRates(rows.rates, base, context.readDate);
+  const known = new Map(rates.map(({ date, from, to, rate }) => [rateKey(date, from, to), rate]));
+  const rateOn = (date: string, currency: string | null) =>
+    currency !== null && currency === base ? 1 : (known.get(rateKey(date, currency, base)) ?? null);
+  for (const entry of entries) entry.rate ??= rateOn(entry.reported_on, entry.currency);
+  for (const dividend of dividendsDue) dividend.rate ??= rateOn(context.to, dividend.currency);
+
+  const account = rows.account?.[0] ?? {};
+  const isAllInBase = entries.every(({ currency }) => currency === base);
+  const statement: Statement = {
+    account_id: context.accountId,
+    from: context.from,
+    to: context.to,
+    generated_at: context.generatedAt,
+    profit_pending: context.profitPending,
+    base_currency: base,
+    customer_type: figures.customer_type,
+    broker_entity: text(account.ibEntity),
+    opened_on: dateIfAny(account, "dateOpened", context.readDate),
+    closed_on: figures.closed_on,
+    has_positions: hasPositions,
+    sections: SECTIONS.filter((section) => found[section].entries !== null),
+    query_lacks: [
+      ...SECTIONS.flatMap((section) => found[section].lacks),
+      ...lacking(NAV_CHANGE, navChange),
+      ...lackOf(ACCOUNT, unticked(OF_ACCOUNT, [account])),
+      ...lackOf(CASH, unticked(OF_CASH_REPORT, rows.cash ?? [{}])),
+    ],
+    nav_change: readNavChange(navChange ?? []),
+    cash_report: readCashReport(rows.cash ?? [], isAllInBase ? base : null, context),
+    dividends_due: dividendsDue,
+  };
+  const values = (found.values.entries ?? []).map((value) => ({ ...value, currency: base }));
+  return { statements: [statement], ...lists, values, rates };
+}

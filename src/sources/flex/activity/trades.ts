@@ -1,0 +1,215 @@
+import type { Trade } from "../../../model/activity.ts";
+import { type AssetClass, type Instrument, isPricedInPercent } from "../../../model/instrument.ts";
+import { type Amount, minus, sum, times } from "../../../model/money.ts";
+import type { Context } from "../context.ts";
+import { timeOfDay } from "../dates.ts";
+import { optional } from "../fields.ts";
+import { lacking, lackOf, unticked } from "../lacks.ts";
+import { amount, currencyOf, eachRow, type Row, text } from "../rows.ts";
+import { comboFinder } from "./combos.ts";
+import {
+  type ActivitySection,
+  BOOKED,
+  ENTRY,
+  entryOf,
+  type Found,
+  hasCode,
+  idOf,
+  missingEssentials,
+  NAMED,
+  unreadable,
+} from "./entries.ts";
+
+const ADDITION = optional("conid", "symbol", "tradeDate", "quantity", "fifoPnlRealized");
+
+export const TRADES: ActivitySection = {
+  label: "Trades",
+  element: "Trades",
+  row: "Trade",
+  fields: {
+    ...ENTRY,
+    ...BOOKED,
+    tradeDate: "Trade Date",
+    dateTime: "Date/Time",
+    transactionType: "Transaction Type",
+    quantity: "Quantity",
+    tradePrice: "Trade Price",
+    proceeds: "Proceeds",
+    taxes: "Taxes",
+    ibCommission: "IB Commission",
+    ibCommissionCurrency: "IB Commission Currency",
+    netCash: "Net Cash",
+    openCloseIndicator: "Open/Close Indicator",
+    notes: "Notes/Codes",
+    cost: "Cost Basis",
+    fifoPnlRealized: "Realized P/L",
+    tradeID: "Trade ID",
+    ibOrderID: "IB Order ID",
+    ibExecID: "IB Execution ID",
+    brokerageOrderID: "Brokerage Order ID",
+    ...optional("tradeTime", "tradeMoney", "mtmPnl", "buySell", "origTradeID", "origTransactionID"),
+    ...optional("openDateTime", "holdingPeriodDateTime", "whenRealized", "whenReopened"),
+  },
+  siblings: {
+    Lot: { ...ADDITION, ...optional("cost", "notes", "transactionID", "openDateTime", "holdingPeriodDateTime") },
+    WashSale: { ...ADDITION, ...optional("whenRealized", "whenReopened") },
+    Order: {},
+    SymbolSummary: {},
+    AssetSummary: {},
+  },
+  essential: [NAMED, ["quantity"], ["tradeDate", "dateTime", "reportDate"]],
+};
+
+/** Old files tag every row Trade, and tell them apart by level alone. */
+const TAG_OF_LEVEL = new Map([
+  ["EXECUTION", "Trade"],
+  ["CLOSED_LOT", "Lot"],
+  ["WASH_SALE", "WashSale"],
+]);
+const KIND_OF_CODE = Object.entries({
+  A: "assignment",
+  Ex: "exercise",
+  AEx: "exercise",
+  MEx: "exercise",
+  Ep: "expiry",
+} as const);
+/** Their proceeds are their size. What moves cash is the day's gain. */
+const SETTLED_DAILY = new Set<AssetClass>(["future", "cfd"]);
+
+const number = (row: Row, attribute: string): Amount => amount(TRADES, row, attribute);
+
+function effectOf(row: Row): Trade["effect"] {
+  const codes = text(row.openCloseIndicator) ?? row.notes;
+  const [opens, closes] = [hasCode(codes, "O"), hasCode(codes, "C")];
+  return opens ? (closes ? "both" : "open") : closes ? "close" : null;
+}
+
+function proceedsOf(row: Row, { asset_class, multiplier }: Instrument, quantity: number, price: Amount): Amount {
+  const scale = isPricedInPercent(asset_class) ? 0.01 : multiplier;
+  return number(row, "proceeds") ?? minus(0, number(row, "tradeMoney") ?? times(times(quantity, price), scale));
+}
+
+function netCashOf(row: Row, trade: Trade): Amount {
+  const assetClass = trade.instrument.asset_class;
+  // IBKR writes 0 for a conversion, although it moves cash in both currencies.
+  const stated = assetClass === "forex" ? null : number(row, "netCash");
+  if (stated !== null) return stated;
+  const isSettledDaily = SETTLED_DAILY.has(assetClass) || row.assetCategory?.startsWith("FS");
+  const commission = trade.commission_currency === trade.currency ? trade.commission : 0;
+  return sum([isSettledDaily ? number(row, "mtmPnl") : trade.proceeds, commission, trade.taxes ?? 0]);
+}
+
+function readTrade(row: Row, context: Context): Trade {
+  const { readDate, profitPending } = context;
+  const executedOn = readDate(row, "dateTime");
+  const entry = entryOf(context, TRADES, row, readDate(row, "tradeDate") ?? executedOn);
+  const clock = timeOfDay(row.tradeTime ? `${row.tradeDate};${row.tradeTime}` : row.dateTime);
+  const instrument = context.instrumentOf(TRADES, row);
+  const quantity = number(row, "quantity") ?? 0;
+  const price = number(row, "tradePrice");
+  const trade: Trade = {
+    account_id: entry.account_id,
+    id: entry.id,
+    reported_on: entry.reported_on,
+    date: entry.date,
+    currency: entry.currency,
+    rate: entry.rate,
+    time: clock && `${executedOn ?? entry.date}T${clock}`,
+    instrument,
+    kind: KIND_OF_CODE.find(([code]) => hasCode(row.notes, code))?.[1] ?? "trade",
+    effect: effectOf(row),
+    quantity,
+    price,
+    proceeds: proceedsOf(row, instrument, quantity, price),
+    commission: number(row, "ibCommission"),
+    commission_currency: currencyOf(row.ibCommissionCurrency) ?? entry.currency,
+    taxes: number(row, "taxes"),
+    net_cash: null,
+    cost_basis: profitPending ? null : number(row, "cost"),
+    realized_pnl: profitPending ? null : number(row, "fifoPnlRealized"),
+    reinvested: hasCode(row.notes, "R"),
+    trade_id: idOf(row.tradeID),
+    order_id: idOf(row.ibOrderID),
+    combo_id: null,
+    cancellation: !!(
+      row.transactionType?.endsWith("Cancel") ??
+      (row.buySell?.includes("(Ca.)") || hasCode(row.notes, "Ca"))
+    ),
+    cancels_id: null,
+    cancels_trade_id: null,
+    lots: [],
+    washes: [],
+  };
+  trade.net_cash = netCashOf(row, trade);
+  if (trade.cancellation) {
+    trade.cancels_id = idOf(row.origTransactionID);
+    trade.cancels_trade_id = idOf(row.origTradeID);
+  }
+  return trade;
+}
+
+function addLot(trade: Trade, row: Row, { readDate, profitPending }: Context): void {
+  const quantity = number(row, "quantity");
+  if (quantity === null) return;
+  // A lot was held against the direction of the trade that closes it, whatever sign its row has.
+  const asHeld = (value: Amount) =>
+    value && quantity * trade.quantity > 0 ? -Math.sign(quantity) * Math.abs(value) : value;
+  const openedOn = readDate(row, "openDateTime");
+  trade.lots.push({
+    quantity: asHeld(quantity) ?? 0,
+    opened_on: openedOn,
+    held_since: readDate(row, "holdingPeriodDateTime") ?? openedOn,
+    opening_id: idOf(row.transactionID),
+    cost_basis: profitPending ? null : asHeld(number(row, "cost")),
+    realized_pnl: profitPending ? null : number(row, "fifoPnlRealized"),
+    term: hasCode(row.notes, "LT") ? "long" : hasCode(row.notes, "ST") ? "short" : null,
+  });
+}
+
+function addWash(trade: Trade, row: Row, { readDate, profitPending }: Context): void {
+  trade.washes.push({
+    quantity: number(row, "quantity"),
+    realized_pnl: profitPending ? null : number(row, "fifoPnlRealized"),
+    realized_on: readDate(row, "whenRealized"),
+    reopened_on: readDate(row, "whenReopened"),
+  });
+}
+
+/** `booked` are the trades that IBKR made itself, such as assignments. */
+export function readTrades(context: Context): Found<Trade> & { booked: Trade[] } {
+  const booked: Trade[] = [];
+  if (!context.statement.sections.has(TRADES)) return { entries: null, lacks: lacking(TRADES, null), booked };
+  const trades: Trade[] = [];
+  const latest = new Map<string | undefined, Trade>();
+  const combos = comboFinder();
+  let first: Row | undefined;
+  let hasRows = false;
+  for (const [row, tag] of eachRow(context.statement, TRADES)) {
+    hasRows = true;
+    const kind = tag === "Trade" && row.levelOfDetail ? TAG_OF_LEVEL.get(row.levelOfDetail.toUpperCase()) : tag;
+    const key = row.conid || row.symbol;
+    const last = latest.get(key);
+    if (kind === "WashSale" && last) addWash(last, row, context);
+    if (kind === "Lot" && last && (context.readDate(row, "tradeDate") ?? last.date) === last.date)
+      addLot(last, row, context);
+    if (kind !== "Trade" || row.accountId === "-") continue;
+    const missing = missingEssentials(TRADES, row);
+    if (missing.length > 0) return { ...unreadable(TRADES, missing, [row]), booked: [] };
+    const trade = readTrade(row, context);
+    first ??= row;
+    trades.push(trade);
+    latest.set(key, trade);
+    combos.add(trade, row);
+    if (row.transactionType === "BookTrade" || row.transactionType === undefined) booked.push(trade);
+  }
+  if (hasRows && !first) return { ...unreadable(TRADES, ["Execution"], []), booked };
+  combos.mark(trades);
+  const closes = (trade: Trade) =>
+    trade.instrument.asset_class !== "forex" && (trade.effect === "close" || !!trade.realized_pnl);
+  const options = trades.some(closes) && trades.every(({ lots }) => lots.length === 0) ? ["Closed Lots"] : [];
+  return {
+    entries: trades,
+    lacks: lackOf(TRADES, [...options, ...unticked(TRADES.fields, first ? [first] : [])]),
+    booked,
+  };
+}

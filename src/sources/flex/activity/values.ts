@@ -1,0 +1,78 @@
+import type { DailyValue, Statement } from "../../../model/activity.ts";
+import { groupBy } from "../../../model/lists.ts";
+import { type Amount, sum, times } from "../../../model/money.ts";
+import type { Context } from "../context.ts";
+import { NAV, optional, PARTITION, type Section } from "../fields.ts";
+import { lacking } from "../lacks.ts";
+import { partOf, type Row, total, withoutSummaries } from "../rows.ts";
+import { type Found, missingEssentials, unreadable } from "./entries.ts";
+
+const names = (list: string): string[] => list.trim().split(/\s+/);
+
+const PARTS = {
+  flows: names(`depositsWithdrawals internalCashTransfers assetTransfers debitCardActivity billPay donations
+    linkingAdjustments paxosTransfers`),
+  market: names(`mtm realized changeInUnrealized costAdjustments transferredPnlAdjustments mtmAtPaxos fxTranslation
+    netFxTrading corporateActionProceeds`),
+  income: names(`dividends interest otherIncome changeInDividendAccruals changeInInterestAccruals
+    changeInIncentiveCouponAccruals`),
+  tax: names(`withholdingTax withholding871m withholdingTaxCollected transactionTax salesTax billableSalesTax
+    taxReceivables changeInCGTWithholdingAccruals`),
+  costs: names(`commissions forexCommissions commissionsAtPaxos commissionCreditsRedemption commissionReceivables
+    advisorFees brokerFees clientFees otherFees referralFee feesReceivables softDollars changeInBrokerFeeAccruals
+    changeInLiteSurchargeAccruals`),
+  unclear: names("grantActivity excessFundSweep carbonCredits other"),
+};
+
+export const NAV_CHANGE: Section = {
+  label: "Change in NAV",
+  element: "ChangeInNAV",
+  row: "ChangeInNAV",
+  fields: {
+    ...PARTITION,
+    ...optional("currency", ...Object.values(PARTS).flat()),
+    startingValue: "Starting Value",
+    endingValue: "Ending Value",
+    depositsWithdrawals: "Deposits/Withdrawals",
+    twr: "TWR",
+  },
+};
+
+/** One row for each model or segment of the account, which add up. A repeated row does not. */
+const distinctParts = (rows: Row[]): Row[] => [
+  ...new Map(withoutSummaries(rows).map((row) => [partOf(row), row])).values(),
+];
+
+export function readNavChange(all: Row[]): Statement["nav_change"] {
+  const rows = distinctParts(all);
+  if (rows.length === 0) return null;
+  const of = (attribute: string) => total(NAV_CHANGE, rows, attribute);
+  const part = (attributes: string[]): Amount => {
+    const ticked = attributes.map(of).filter((value) => value !== null);
+    return ticked.length > 0 ? sum(ticked) : null;
+  };
+  return {
+    start_value: of("startingValue"),
+    end_value: of("endingValue"),
+    flows: part(PARTS.flows),
+    market: part(PARTS.market),
+    income: part(PARTS.income),
+    tax: part(PARTS.tax),
+    costs: part(PARTS.costs),
+    unclear: part(PARTS.unclear),
+    twr: rows.length === 1 ? times(of("twr"), 0.01) : null,
+  };
+}
+
+export function readValues(rows: Row[] | null, { accountId, to, readDate }: Context): Found<DailyValue> {
+  if (rows === null) return { entries: null, lacks: lacking(NAV, null) };
+  const missing = rows.flatMap((row) => missingEssentials({ ...NAV, essential: [["reportDate"], ["total"]] }, row));
+  if (missing.length > 0) return unreadable(NAV, missing, []);
+  const entries = [...groupBy(rows, (row) => readDate(row, "reportDate"))].flatMap(([date, all]) => {
+    if (date === null || date > to) return [];
+    const parts = distinctParts(all);
+    const value = total(NAV, parts, "total") ?? 0;
+    return { account_id: accountId, date, currency: null, net_liquidation: value, cash: total(NAV, parts, "cash") };
+  });
+  return { entries, lacks: [] };
+}

@@ -2,10 +2,11 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { buildProgram } from "../src/cli/program.ts";
+import { addReading } from "../src/cli/read.ts";
 import { parseSettings } from "../src/config/load.ts";
-import { TOOLS } from "../src/mcp/tools.ts";
 import { ATTENTION, REASONS } from "../src/portfolio/codes.ts";
 import { jsonSchema } from "../src/portfolio/schema/snapshot.ts";
+import { VIEWS } from "../src/views/list.ts";
 import { ROOT } from "./support/world.js";
 
 const page = (name) => readFileSync(join(ROOT, name), "utf8");
@@ -56,9 +57,11 @@ test("docs/fields.md has every field and code, each with a description", async (
 
 test("the documented flags and tools are the real ones", () => {
   const flagsOf = (command) => [...command.options.map(({ long }) => long), ...command.commands.flatMap(flagsOf)];
-  const real = new Set(flagsOf(buildProgram(() => {})).filter((flag) => flag !== "--version"));
+  const program = buildProgram(() => {});
+  addReading(program);
+  const real = new Set(flagsOf(program).filter((flag) => flag !== "--version"));
   expect(new Set(page("docs/commands.md").match(/--[a-z][a-z-]+/g))).toEqual(real);
-  expect(page("docs/agents.md").match(/(?<=^\| `)\w+/gm)).toEqual(Object.keys(TOOLS));
+  expect(page("docs/agents.md").match(/(?<=^\| `)\w+/gm)).toEqual(VIEWS.map(({ tool }) => tool));
 });
 
 test("the config in the manual is valid", () => {

@@ -1,7 +1,7 @@
 import { chmodSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { history } from "../src/query/history.ts";
+import { ask } from "./support/ask.js";
 import { codes } from "./support/snapshot.js";
 import { BINARY, cli, ROOT, start, temporaryFolder, world } from "./support/world.js";
 import { shares, statement } from "./support/xml.js";
@@ -29,10 +29,10 @@ test("a disk that takes no more leaves every stored file as it was", async () =>
   );
   expect(await limited.done).toMatchObject({ code: 74, stderr: expect.stringContaining("Cannot write") });
   expect([w.json(), w.json("snapshots/2026-12-31.flex_backup.json")]).toEqual(before);
-  expect([everything(w.data).filter((name) => name.endsWith(".tmp")), history(w.reader(), {}).history.length]).toEqual([
-    [],
-    1,
-  ]);
+  expect([
+    everything(w.data).filter((name) => name.endsWith(".tmp")),
+    ask(w.reader(), "history").history.length,
+  ]).toEqual([[], 1]);
 });
 
 test("a read-only folder stops the run before IBKR is asked", async () => {
@@ -84,7 +84,7 @@ describe.each([
     const w = await afterDamageTo(file);
     expect([
       w.json(file).schema_version,
-      history(w.reader(), {}).history.length,
+      ask(w.reader(), "history").history.length,
       w.steps("SendRequest").length,
     ]).toEqual([1, 2, 2]);
   });

@@ -3,10 +3,10 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { send } from "../src/http/client.ts";
-import { rawPositions } from "../src/query/raw.ts";
 import { fetchLiveData } from "../src/sources/gateway/client.ts";
 import { readArchive } from "../src/sources/gateway/reader.ts";
 import { openSession } from "../src/sources/gateway/session.ts";
+import { raw } from "../src/views/raw.ts";
 import { demoHousehold, option, statementXml, stock } from "./support/household.js";
 import { codes } from "./support/snapshot.js";
 import { always, gaps, staged, world } from "./support/world.js";
@@ -50,7 +50,7 @@ describe("fallback", () => {
     expect(latest.accounts[1].buying_power).toBe(9400);
     expect(paths(w).slice(0, 2)).toEqual(["/tickle", "/portfolio/accounts"]);
     expect(Math.min(...gaps(w.gateway.calls))).toBeGreaterThanOrEqual(0.1);
-    expect(rawPositions(w.reader(), { symbol: "AAPL" }).raw).toMatchObject([
+    expect(raw.answer(w.reader(), { symbol: "AAPL" }).raw).toMatchObject([
       { fields: { contractDesc: "AAPL", position: 250 } },
     ]);
   });

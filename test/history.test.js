@@ -1,9 +1,7 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { summary } from "../src/query/accounts.ts";
-import { changes } from "../src/query/changes.ts";
-import { history } from "../src/query/history.ts";
+import { ask } from "./support/ask.js";
 import { codes } from "./support/snapshot.js";
 import { MAIN, SPOUSE, world } from "./support/world.js";
 import { contract, shares, statement } from "./support/xml.js";
@@ -39,7 +37,7 @@ describe("history", () => {
       origin: "file",
       totals: { cash: 3 },
     });
-    expect(history(w.reader(), {}).history.map(({ cash }) => cash)).toEqual([0, 1, 2, 3]);
+    expect(ask(w.reader(), "history").history.map(({ cash }) => cash)).toEqual([0, 1, 2, 3]);
     expect(w.json("snapshots/2026-12-31.flex_backup.json")).not.toHaveProperty("changes");
   });
 
@@ -68,7 +66,7 @@ describe("history", () => {
     await morningAfter(w, "2027-01-05", ["U1", "U2"]);
     const index = w.json("history.json");
     rmSync(join(w.data, "history.json"));
-    expect(history(w.reader(), {}).history).toHaveLength(2);
+    expect(ask(w.reader(), "history").history).toHaveLength(2);
     await w.run();
     expect(w.json("history.json")).toEqual(index);
   });
@@ -80,12 +78,14 @@ describe("history", () => {
       { id: "U2", date, base: "CHF", cash: 800, rates: [{ fromCurrency: "USD", toCurrency: "CHF", rate }] },
     ];
     await w.import(statement(...day("20261230", 1), ...day("20261231", 0.8)));
-    expect(history(w.reader(), {}).history.map(({ net_liquidation }) => net_liquidation)).toEqual([1800, 2000]);
+    expect(ask(w.reader(), "history").history.map(({ net_liquidation }) => net_liquidation)).toEqual([1800, 2000]);
     expect(w.json().changes).toMatchObject({
       net_liquidation_change: 200,
       accounts: [{}, { net_liquidation_change: 0 }],
     });
-    expect(summary(w.reader(), { date: "2026-12-30", account: "U1" }).accounts).toMatchObject([{ weight: 0.555556 }]);
+    expect(ask(w.reader(), "summary", { date: "2026-12-30", account: "U1" }).accounts).toMatchObject([
+      { weight: 0.555556 },
+    ]);
   });
 });
 
@@ -96,7 +96,7 @@ test("one account's change is converted by another's rates", async () => {
     { id: "U2", date, base: "EUR" },
   ];
   await w.import(statement(...day("20261230", 1.1), ...day("20261231", 1.2)));
-  expect(changes(w.reader(), { account: "U2", from: "2026-12-30" }).net_liquidation_change).toBe(100);
+  expect(ask(w.reader(), "changes", { account: "U2", from: "2026-12-30" }).net_liquidation_change).toBe(100);
 });
 
 describe("the household", () => {
@@ -108,11 +108,11 @@ describe("the household", () => {
     expect([ids(w.json().accounts), w.json().totals.cash]).toEqual([["JOINT", "U1"], 2000]);
     expect((await w.import(accountsOn("2027-01-05", ["FRIEND"]))).published.historyOnly).toEqual(["FRIEND"]);
     expect(w.json().as_of).toBe("2027-01-04");
-    expect([summary(w.reader(), { date: "2027-01-04" }).totals.cash, history(w.reader(), {}).history]).toMatchObject([
-      2000,
-      [{ cash: 2000 }],
-    ]);
-    expect(history(w.reader(), { account: "friend" }).history).toHaveLength(2);
+    expect([
+      ask(w.reader(), "summary", { date: "2027-01-04" }).totals.cash,
+      ask(w.reader(), "history").history,
+    ]).toMatchObject([2000, [{ cash: 2000 }]]);
+    expect(ask(w.reader(), "history", { account: "friend" }).history).toHaveLength(2);
   });
 
   test("include overrides it either way", async () => {
@@ -138,7 +138,7 @@ describe("the household", () => {
       attention: [{ code: "account_missing", account_id: "U2" }],
       changes: { removed_accounts: [{ account_id: "U2" }] },
     });
-    expect(history(w.reader(), {})).toMatchObject({ history: [{ cash: 2000 }, { cash: 2000 }], cash_change: null });
+    expect(ask(w.reader(), "history")).toMatchObject({ history: [{ cash: 2000 }, { cash: 2000 }], cash_change: null });
     await morningAfter(w, "2027-02-03", ["U1"]);
     expect([codes(w.json()), w.json().changes.removed_accounts]).toEqual([["account_missing"], []]);
     w.config.accounts = { U2: { include: false } };
@@ -164,7 +164,7 @@ describe("the household", () => {
     const w = await world();
     w.statement = () => statement({ date: "20270101" }, { id: "U2", date: "20270101" }, { date: "20270104" });
     await w.run();
-    expect([codes(w.json()), history(w.reader(), {}).history[0].cash]).toEqual([["account_missing"], 2000]);
+    expect([codes(w.json()), ask(w.reader(), "history").history[0].cash]).toEqual([["account_missing"], 2000]);
   });
 
   test("logins without names keep their own accounts when one is removed", async () => {
@@ -198,7 +198,7 @@ test("a failed login's account is carried over, then compared with its own last 
     changes: { unrefreshed_accounts: [{ account_id: "U2" }] },
   });
   expect(ids(w.json("snapshots/2027-01-05.flex_backup.json").accounts)).toEqual(["U1"]);
-  expect(history(w.reader(), {}).history.at(-1).cash).toBeNull();
+  expect(ask(w.reader(), "history").history.at(-1).cash).toBeNull();
 
   await morningAfter(w, "2027-01-06", ["U1"], spouse(15));
   expect(w.json()).toMatchObject({ complete: true, totals: { covered_call_lots_available: 1 } });
@@ -206,8 +206,8 @@ test("a failed login's account is carried over, then compared with its own last 
     { from: "2027-01-05" },
     { from: "2027-01-04", to: "2027-01-06", cash_change: 5 },
   ]);
-  expect(history(w.reader(), {}).history.map(({ cash }) => cash)).toEqual([1010, null, 1015]);
-  expect(summary(w.reader(), { date: "2027-01-05" }).complete).toBe(false);
+  expect(ask(w.reader(), "history").history.map(({ cash }) => cash)).toEqual([1010, null, 1015]);
+  expect(ask(w.reader(), "summary", { date: "2027-01-05" }).complete).toBe(false);
 });
 
 test("changes name what was opened, closed, resized and freed, and a new account is no gain", async () => {
@@ -227,15 +227,18 @@ test("changes name what was opened, closed, resized and freed, and a new account
     cash_change: -100,
     added_accounts: [{ account_id: "U2" }],
   });
-  const answer = changes(w.reader(), {});
+  const answer = ask(w.reader(), "changes");
   expect(answer.position_changes.map(({ symbol, change, lots_freed }) => [symbol, change, lots_freed])).toEqual([
     ["ABC", "resized", 0],
     ["NEW", "opened", 0],
     ["XYZ", "lots_freed", 1],
     [call.symbol, "closed", 0],
   ]);
-  expect(changes(w.reader(), { from: "2027-01-04", date: "2027-01-05" }).position_changes).toEqual(
+  expect(ask(w.reader(), "changes", { from: "2027-01-04", to: "2027-01-05" }).position_changes).toEqual(
     answer.position_changes,
   );
-  expect(changes(w.reader(), { account: "U2" })).toMatchObject({ net_liquidation_change: null, position_changes: [] });
+  expect(ask(w.reader(), "changes", { account: "U2" })).toMatchObject({
+    net_liquidation_change: null,
+    position_changes: [],
+  });
 });

@@ -4,10 +4,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { writeStatement } from "../bench/statements.js";
-import { compare, summary } from "../src/query/accounts.ts";
-import { changes } from "../src/query/changes.ts";
-import { history } from "../src/query/history.ts";
-import { coveredCalls, positions } from "../src/query/positions.ts";
+import { ask } from "./support/ask.js";
 import { codes } from "./support/snapshot.js";
 import { BINARY, childEnv, cli, temporaryFolder, world } from "./support/world.js";
 import { contract, lot, shares, statement } from "./support/xml.js";
@@ -141,12 +138,12 @@ describe("queries", () => {
     const reader = w.reader();
     const at = (instant) => {
       w.clock.set(instant);
-      const answer = positions(reader, { assetClass: "option" });
+      const answer = ask(reader, "positions", { asset_class: "option" });
       return [
         answer.stale,
         answer.positions[0].option.days_to_expiry,
         codes(answer),
-        coveredCalls(reader, {}).candidates[0].long_term_shares,
+        ask(reader, "covered-calls").candidates[0].long_term_shares,
       ];
     };
     expect(at("2027-01-04T16:59Z")).toEqual([false, 11, [], 0]);
@@ -160,18 +157,24 @@ describe("queries", () => {
     );
     w.config.accounts = { U1: { tax_type: "roth_ira" } };
     await w.import(statement({ date: "20270101" }));
-    expect(compare(w.reader(), { date: "2026-12-31" })).toMatchObject({ stale: true, by_tax_type: { roth_ira: {} } });
+    expect(ask(w.reader(), "compare", { date: "2026-12-31" })).toMatchObject({
+      stale: true,
+      by_tax_type: { roth_ira: {} },
+    });
     w.clock.set("2027-06-01T15:00Z");
-    expect(codes(summary(w.reader(), { date: "2026-12-31" }))).toEqual(["short_option_in_the_money", "stale_data"]);
-    expect(() => summary(w.reader(), { date: "2026-06-01" })).toThrow("no snapshot of 2026-06-01");
-    expect(() => changes(w.reader(), { from: "2026-06-01" })).toThrow("no snapshot as early");
-    expect(() => history(w.reader(), { from: "2026-06-01", to: "2026-01-01" })).toThrow("is after");
+    expect(codes(ask(w.reader(), "summary", { date: "2026-12-31" }))).toEqual([
+      "short_option_in_the_money",
+      "stale_data",
+    ]);
+    expect(() => ask(w.reader(), "summary", { date: "2026-06-01" })).toThrow("no snapshot of 2026-06-01");
+    expect(() => ask(w.reader(), "changes", { from: "2026-06-01" })).toThrow("no snapshot as early");
+    expect(() => ask(w.reader(), "history", { from: "2026-06-01", to: "2026-01-01" })).toThrow("is after");
   });
 
   test("covered calls count a holding without an asset class as unknown, as the snapshot does", async () => {
     const w = await world();
     await w.import(statement({ positions: [shares("XYZ", 300, { assetCategory: undefined })] }));
-    expect(coveredCalls(w.reader(), {})).toMatchObject({
+    expect(ask(w.reader(), "covered-calls")).toMatchObject({
       totals: { holdings_with_unknown_lots: 1 },
       not_candidates: [{ symbol: "XYZ", covered_call_reason: "asset_class_unknown" }],
     });
@@ -188,7 +191,7 @@ describe("queries", () => {
     await w.import(statement(day("20261127", 1), day("20261130", 2)));
     w.config.currency = "CHF";
     await w.import(statement(day("20261201", 4)));
-    expect(history(w.reader(), { interval: "month" })).toMatchObject({
+    expect(ask(w.reader(), "history", { interval: "month" })).toMatchObject({
       currency: "EUR",
       cash_change: 3,
       history: [{ date: "2026-11-30" }, { date: "2026-12-01" }],

@@ -1,5 +1,7 @@
+import type { Command } from "commander";
 import type { Location } from "../config/locate.ts";
-import { printable } from "../render/text.ts";
+import type { Block } from "../render/blocks.ts";
+import { terminal } from "../render/terminal.ts";
 
 /** The options of every command. */
 export interface Common extends Location {
@@ -8,13 +10,13 @@ export interface Common extends Location {
   verbose?: boolean;
 }
 
-/** Blocks of lines for a person, or the result itself with --json. */
-export function print(options: Common, result: unknown, blocks: () => string[][]): void {
-  const text = options.json
-    ? JSON.stringify(result, null, 2)
-    : blocks()
-        .filter((lines) => lines.length > 0)
-        .map((lines) => lines.map(printable).join("\n"))
-        .join("\n\n");
-  process.stdout.write(`${text}\n`);
+export const flagsOf = <Flags extends Common>(command: Command): Flags => ({
+  ...command.optsWithGlobals<Flags>(),
+  env: process.env,
+  cwd: process.cwd(),
+});
+
+/** Blocks, or plain groups of lines, for a person. With --json, the result itself. */
+export function print(options: Common, result: unknown, blocks: () => (Block | string[])[]): void {
+  process.stdout.write(`${options.json ? JSON.stringify(result, null, 2) : terminal(blocks())}\n`);
 }

@@ -9,7 +9,7 @@ import {
   toProblem,
   translateStacksWith,
 } from "../model/errors.ts";
-import { buildProgram } from "./program.ts";
+import { buildProgram, runProgram } from "./program.ts";
 
 import { stackInSource } from "./stacks.ts";
 
@@ -60,4 +60,4 @@ process.stdout.on("error", (error) => {
 });
 process.on("uncaughtException", (error) => fail(error).finally(() => process.exit()));
 
-void program.parseAsync().catch(fail);
+void runProgram(program, process.argv.slice(2)).catch(fail);

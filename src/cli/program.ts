@@ -3,12 +3,18 @@ import project from "../../package.json" with { type: "json" };
 import { dataFolder } from "../config/locate.ts";
 import { isDay } from "../model/dates.ts";
 import { EXIT } from "../model/errors.ts";
-import { ASSET_CLASSES } from "../model/instrument.ts";
+import { flagsOf } from "./context.ts";
 import type { InitFlags } from "./init.ts";
-import type { ReadFlags } from "./read.ts";
 import type { RunFlags } from "./run.ts";
 
-type Flags = RunFlags & ReadFlags & InitFlags;
+type Flags = RunFlags & InitFlags;
+
+const EXAMPLES = `
+Examples:
+  portfolio-snapshot run --demo           try it on invented accounts, then add --demo to any other command
+  portfolio-snapshot show                 the summary
+  portfolio-snapshot show positions --symbol AAPL --account roth
+  portfolio-snapshot history --interval month --csv`;
 
 const EXIT_CODES = `
 Exit codes:
@@ -45,20 +51,11 @@ export function buildProgram(finish: (exitCode: number) => void): Command {
     )
     .option("--verbose", "log more")
     .configureHelp({ showGlobalOptions: true })
-    .addHelpText("after", EXIT_CODES)
     // Errors are logged in one place, which also keeps a mistyped secret out of them.
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   const does = (command: Command, action: (flags: Flags, argument: never) => Promise<number>) =>
-    command.action(async (argument) =>
-      finish(await action({ ...command.optsWithGlobals(), env: process.env, cwd: process.cwd() }, argument as never)),
-    );
-  const reading = (name: string, description: string) =>
-    program
-      .command(name)
-      .description(description)
-      .option("--account <id|alias>", "one account, or several with commas between (default: all)")
-      .addOption(new Option("--csv", "print CSV for a spreadsheet").conflicts("json"));
+    command.action(async (argument) => finish(await action(flagsOf(command), argument as never)));
 
   does(
     program
@@ -81,32 +78,6 @@ export function buildProgram(finish: (exitCode: number) => void): Command {
       .argument("<file...>", ".xml or .xml.gz")
       .option("--force", "replace fetched observations too"),
     async (flags, files) => (await import("./import.ts")).importCommand(files, flags),
-  );
-  does(
-    reading("show", "read a snapshot")
-      .addArgument(
-        new Argument("[view]")
-          .choices(["accounts", "summary", "positions", "balances", "covered-calls", "compare"])
-          .default("summary"),
-      )
-      .option("--date <date>", "a past date, as 2026-12-31", day)
-      .option("--symbol <symbol>", "one instrument and the options on it")
-      .addOption(new Option("--asset-class <class>", "one asset class").choices(ASSET_CLASSES).conflicts("raw"))
-      .option("--raw", "IBKR's own fields, from the archive"),
-    async (flags, view) => (await import("./read.ts")).show(view, flags),
-  );
-  does(
-    reading("changes", "what differs between two snapshots")
-      .option("--from <date>", "the earlier date (default: each account's previous one)", day)
-      .option("--to <date>", "the later date (default: the latest)", day),
-    async (flags) => (await import("./read.ts")).showChanges(flags),
-  );
-  does(
-    reading("history", "value and cash over time")
-      .option("--from <date>", "first date", day)
-      .option("--to <date>", "last date", day)
-      .addOption(new Option("--interval <interval>", "one row for each").choices(["day", "month", "year"])),
-    async (flags) => (await import("./read.ts")).showHistory(flags),
   );
   does(program.command("status").description("freshness, last run and next run"), async (flags) =>
     (await import("./status.ts")).status(flags),
@@ -142,4 +113,12 @@ export function buildProgram(finish: (exitCode: number) => void): Command {
     async (flags, scheduler) => (await import("./schedule.ts")).printSchedule(scheduler, flags),
   );
   return program;
+}
+
+/** The reading commands are made from the views, which the other commands need not load. */
+export async function runProgram(program: Command, args: string[]): Promise<void> {
+  const [name] = program.parseOptions(args).operands;
+  if (!program.commands.some((command) => command.name() === name)) (await import("./read.ts")).addReading(program);
+  program.addHelpText("after", `${EXAMPLES}\n${EXIT_CODES}`);
+  await program.parseAsync(args, { from: "user" });
 }

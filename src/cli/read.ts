@@ -1,94 +1,109 @@
+import { Argument, type Command, Option } from "commander";
 import { dataFolder } from "../config/locate.ts";
-import { EXIT, Failure } from "../model/errors.ts";
-import type { AssetClass } from "../model/instrument.ts";
-import { balances, compare, listAccounts, summary } from "../query/accounts.ts";
-import { changes } from "../query/changes.ts";
-import { type Data, openData } from "../query/data.ts";
-import { type HistoryQuestion, history } from "../query/history.ts";
-import { coveredCalls, positions } from "../query/positions.ts";
-import type { Head, Question } from "../query/select.ts";
-import * as text from "../render/answers.ts";
+import { EXIT, Failure, toProblem } from "../model/errors.ts";
+import { openData } from "../query/data.ts";
 import { csv } from "../render/csv.ts";
-import { type Common, print } from "./context.ts";
+import { FILES } from "../store/paths.ts";
+import { hasFile } from "../store/read.ts";
+import { attentionLines, freshnessLine, omittedLine } from "../views/envelope.ts";
+import { VIEWS } from "../views/list.ts";
+import { summary } from "../views/summary.ts";
+import { ask, type View } from "../views/view.ts";
+import { type Common, flagsOf, print } from "./context.ts";
+import { flagName, optionFor } from "./view-flags.ts";
 
-export type ReadFlags = Common & Question & HistoryQuestion & { csv?: boolean; raw?: boolean; assetClass?: AssetClass };
+type Flags = Common & Record<string, unknown> & { account?: string; csv?: boolean; raw?: boolean };
+type Readable = Omit<View, "tool" | "summary" | "description">;
 
-function reading<Answer extends Head>(
-  ask: (data: Data, flags: ReadFlags) => Answer,
-  rows: (answer: Answer) => object[],
-  blocks: (answer: Answer) => text.Blocks,
-) {
-  return async (flags: ReadFlags): Promise<number> => {
-    const answer = ask(openData(dataFolder(flags), Date.now), flags);
-    const { source, origin, as_of, stale, complete } = answer;
-    if (flags.csv) {
-      process.stdout.write(csv(rows(answer), { source, origin, as_of, stale, complete }));
-      if (stale || !complete)
-        void import("./log.ts").then(({ createLog }) => createLog(flags).warn(text.freshnessLine(answer)));
-    } else {
-      print(flags, answer, () => [
-        [text.freshnessLine(answer), ...text.attentionLines(answer.attention)],
-        ...blocks(answer),
-      ]);
-    }
-    return EXIT.ok;
-  };
-}
+/** These are also commands of their own. */
+const TOP_LEVEL = ["changes", "history"];
 
-const inCurrency = (rows: object[], { currency }: { currency: string | null }): object[] =>
-  rows.map((row) => ({ ...row, totals_currency: currency }));
-
-const VIEWS = {
-  accounts: reading(listAccounts, (answer) => answer.accounts, text.accountsText),
-  summary: reading(summary, (answer) => answer.accounts, text.summaryText),
-  positions: reading(positions, (answer) => inCurrency(answer.positions, answer.totals), text.positionsText),
-  balances: reading(balances, (answer) => answer.balances, text.balancesText),
-  "covered-calls": reading(
-    coveredCalls,
-    (answer) => [
-      ...answer.candidates,
-      ...answer.not_candidates.filter((row) => row.covered_call_lots_available === null),
-    ],
-    text.coveredCallsText,
-  ),
-  compare: reading(compare, (answer) => inCurrency(answer.accounts, answer.totals), text.compareText),
+/** A flag that several views take has the description and the checks of the first. */
+const optionsOf = (views: View[]): Map<string, Option> => {
+  const options = new Map<string, Option>();
+  for (const { input } of views)
+    for (const [key, field] of Object.entries(input)) if (!options.has(key)) options.set(key, optionFor(key, field));
+  return options;
 };
 
-export async function show(view: keyof typeof VIEWS, flags: ReadFlags): Promise<number> {
-  const misplaced =
-    view === "positions" ? false : flags.raw || flags.assetClass || (flags.symbol && view !== "covered-calls");
-  if (misplaced) {
-    throw new Failure(
-      EXIT.usage,
-      "usage",
-      `That filter does not apply to show ${view}.`,
-      "Use it with show positions.",
-    );
-  }
-  if (!flags.raw) return VIEWS[view](flags);
-  // Only this view needs the XML parser.
-  const { rawPositions } = await import("../query/raw.ts");
-  return reading(
-    rawPositions,
-    (answer) => answer.raw.map(({ fields, ...place }) => ({ ...place, ...fields })),
-    text.rawText,
-  )(flags);
+function misplaced(flag: string, view: Readable, takers: string[]): Failure {
+  const fix = `Use it with ${takers.map((name) => `show ${name}`).join(", ")}.`;
+  return new Failure(EXIT.usage, "usage", `${flag} does not apply to show ${view.name}.`, fix);
 }
 
-export const showChanges = reading(
-  (data, flags) => changes(data, { ...flags, date: flags.to }),
-  (answer) => [
-    ...inCurrency(answer.accounts, answer).map((row) => ({ change: "account", ...row })),
-    ...answer.position_changes,
-    ...(["added", "removed", "unrefreshed"] as const).flatMap((kind) =>
-      answer[`${kind}_accounts`].map((row) => ({ change: `account_${kind}`, ...row })),
-    ),
-  ],
-  text.changesText,
-);
+function questionFor(view: Readable, options: Map<string, Option>, flags: Flags) {
+  const given = [...options]
+    .map(([key, option]) => [key, flags[option.attributeName()]] as const)
+    .filter(([, value]) => value !== undefined);
+  for (const [key] of given) {
+    const takers = VIEWS.filter(({ input }) => key in input).map(({ name }) => name);
+    if (!(key in view.input)) throw misplaced(flagName(key), view, takers);
+  }
+  return { ...Object.fromEntries(given), account: flags.account };
+}
 
-export const showHistory = reading(
-  history,
-  (answer) => answer.history.map((row) => ({ ...row, currency: answer.currency })),
-  text.historyText,
-);
+/** Someone who has only run the demo has no other data yet. */
+function withDemoHint(error: unknown, flags: Flags): unknown {
+  const { code, exit_code, message, fix } = toProblem(error);
+  const hasLatest = (demo: boolean) => hasFile(dataFolder({ ...flags, demo }), FILES.latest);
+  return code === "no_snapshot" && !flags.demo && !hasLatest(false) && hasLatest(true)
+    ? new Failure(exit_code, code, message, `Add --demo to read the demo's data. For your own: ${fix}`)
+    : error;
+}
+
+async function read(view: Readable, given: { account?: string }, flags: Flags): Promise<void> {
+  const data = openData(dataFolder(flags), Date.now);
+  const { question, answer } = ask(view, data, given);
+  const { source, origin, as_of, stale, complete, attention } = answer;
+  if (flags.csv) {
+    const rows = view.csv?.(answer) ?? (answer[view.list] as object[] | null) ?? [];
+    process.stdout.write(csv(rows, { source, origin, as_of, stale, complete }, view.columns?.split(/\s+/)));
+    if (stale || !complete) (await import("./log.ts")).createLog(flags).warn(freshnessLine(answer));
+    return;
+  }
+  print(flags, answer, () => {
+    const named = attention.some(({ account_id }) => account_id !== null) ? data.latest().accounts : [];
+    return [
+      [freshnessLine(answer), ...attentionLines(attention, named, as_of), ...omittedLine(answer.attention_omitted)],
+      ...view.blocks(answer, question),
+    ];
+  });
+}
+
+function addCommand(program: Command, name: string, description: string, views: View[]): Command {
+  const options = optionsOf(views);
+  const command = program
+    .command(name)
+    .description(description)
+    .option("--account <id|alias>", "an account or a tax type, or several with commas between (default: all)")
+    .addOption(new Option("--csv", "print CSV for a spreadsheet").conflicts("json"));
+  for (const option of options.values()) command.addOption(option);
+  return command.action(async () => {
+    const flags = flagsOf<Flags>(command);
+    const chosen: View = views.find((view) => view.name === (command.args[0] ?? name)) ?? summary;
+    if (flags.raw && chosen.name !== "positions") throw misplaced("--raw", chosen, ["positions"]);
+    const view: Readable = flags.raw ? (await import("../views/raw.ts")).raw : chosen;
+    try {
+      await read(view, questionFor(view, options, flags), flags);
+    } catch (error) {
+      throw withDemoHint(error, flags);
+    }
+  });
+}
+
+function viewsHelp(withFlags: boolean): string {
+  const width = Math.max(...VIEWS.map(({ name }) => name.length));
+  const line = ({ name, summary, input }: View) =>
+    `  ${name.padEnd(width)}  ${summary}${withFlags ? ` [${Object.keys(input).map(flagName).join(" ")}]` : ""}`;
+  return `\nViews, as in \`show positions\`:\n${VIEWS.map(line).join("\n")}`;
+}
+
+export function addReading(program: Command): void {
+  addCommand(program, "show", "answer a question from the stored data", VIEWS)
+    .addArgument(new Argument("[view]").choices(VIEWS.map(({ name }) => name)).default(summary.name))
+    .option("--raw", "IBKR's own fields of positions, from the archive")
+    .addHelpText("after", () => viewsHelp(true));
+  for (const view of VIEWS.filter(({ name }) => TOP_LEVEL.includes(name)))
+    addCommand(program, view.name, view.summary, [view]);
+  program.addHelpText("after", () => viewsHelp(false));
+}

@@ -1,7 +1,9 @@
 import type { Job, Outcome } from "../job/workspace.ts";
 import { isStale } from "../model/dates.ts";
 import { describeProblem, EXIT } from "../model/errors.ts";
-import { accountsTable, attentionLines, freshnessLine, totalsLine } from "../render/answers.ts";
+import { accountsTable } from "../views/accounts.ts";
+import { attentionLines, freshnessLine } from "../views/envelope.ts";
+import { totalsLine } from "../views/summary.ts";
 import { type Common, print } from "./context.ts";
 
 const MOST_ACCOUNTS = 20;
@@ -46,12 +48,10 @@ export function report(outcome: Outcome | undefined, { config, clock, log }: Job
           ),
         freshnessLine(freshness),
       ],
-      [
-        ...accountsTable(accounts.slice(0, MOST_ACCOUNTS)),
-        ...(accounts.length > MOST_ACCOUNTS ? [`${accounts.length - MOST_ACCOUNTS} more accounts.`] : []),
-      ],
+      accountsTable(accounts.slice(0, MOST_ACCOUNTS)),
+      accounts.length > MOST_ACCOUNTS ? [`${accounts.length - MOST_ACCOUNTS} more accounts.`] : [],
       [`${totalsLine(totals)} Covered-call lots available: ${totals.covered_call_lots_available}.`],
-      attentionLines(attention),
+      attentionLines(attention, accounts, as_of),
       [
         ...historyOnly.map(
           (id) =>

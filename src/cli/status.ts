@@ -1,6 +1,7 @@
 import { type CurrentStatus, currentStatus } from "../job/status.ts";
+import { newYorkDay } from "../model/dates.ts";
 import { describeProblem } from "../model/errors.ts";
-import { attentionLines, freshnessLine } from "../render/answers.ts";
+import { attentionLines, freshnessLine } from "../views/envelope.ts";
 import { type Common, print } from "./context.ts";
 import { configFor } from "./settings.ts";
 
@@ -24,7 +25,7 @@ export function status(flags: Common): number {
         ? "Next run: none, until there is a token that IBKR accepts."
         : `Next run: ${Date.parse(next) <= now ? "due now" : next}, if a scheduler is installed.`,
     ],
-    [...current.warnings, ...attentionLines(current.attention)],
+    [...current.warnings, ...attentionLines(current.attention, [], newYorkDay(now))],
   ]);
   return current.exit_code;
 }

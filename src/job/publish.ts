@@ -9,7 +9,8 @@ import { type Deliveries, householdOf } from "../portfolio/household.ts";
 import { converter } from "../portfolio/rates.ts";
 import { type Attention, jsonSchema, type Snapshot } from "../portfolio/schema/snapshot.ts";
 import { buildSnapshot, newestFirst } from "../portfolio/snapshot.ts";
-import { renderBrief } from "../render/brief.ts";
+import { openData, portfolioOf } from "../query/data.ts";
+import { renderBrief } from "../report/brief.ts";
 import { earlierRows, type HistoryRow, newestRows, readAccounts, readHistory, readSnapshot } from "../store/history.ts";
 import { FILES, snapshotFile } from "../store/paths.ts";
 import { Damaged, unlessDamaged } from "../store/read.ts";
@@ -133,7 +134,8 @@ function publishOnce(
   };
   writeAtomically(folder, FILES.schema, [`${JSON.stringify(jsonSchema(), null, 2)}\n`]);
   writeJson(folder, FILES.latest, latest);
-  writeAtomically(folder, FILES.brief, [renderBrief(latest, clock.now())]);
+  const portfolio = portfolioOf(latest, today);
+  writeAtomically(folder, FILES.brief, [renderBrief({ ...openData(folder, clock.now), latest: () => portfolio })]);
   const historyOnly = distinct(observations.map(({ account_id }) => account_id)).filter(
     (id) => !household.members.has(id),
   );

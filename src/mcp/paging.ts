@@ -27,12 +27,15 @@ function fitting(rows: unknown[], room: number): unknown[] {
 export function page(
   answer: object,
   { list, offset, limit }: Paging,
-  trim: (row: unknown, list: string) => unknown,
+  trim: (row: object, list: string) => object,
 ): Record<string, unknown> {
   const result: Record<string, unknown> = { ...answer };
   const shortened: Record<string, number> = {};
   const rowsOf = (name: string, from: number, count: number) =>
-    (result[name] as unknown[]).slice(from, from + count).map((row) => trim(row, name));
+    (result[name] as object[]).slice(from, from + count).map((row) => trim(row, name));
+  // A list is null where the query lacks its section.
+  const isKnown = result[list] !== null;
+  result[list] ??= [];
   const total = (result[list] as unknown[]).length;
   const wanted = rowsOf(list, offset, limit ?? 200);
   result[list] = [];
@@ -46,5 +49,11 @@ export function page(
   // At least one row, or paging could never get past a large one.
   const rows = fit.length > 0 ? fit : wanted.slice(0, 1);
   const end = offset + rows.length;
-  return { ...result, [list]: rows, total_count: total, next_offset: end < total ? end : null, shortened };
+  return {
+    ...result,
+    [list]: isKnown ? rows : null,
+    total_count: total,
+    next_offset: end < total ? end : null,
+    shortened,
+  };
 }

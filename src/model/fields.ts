@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isDay } from "./dates.ts";
 
 /* Each field is declared with its description, which goes into the JSON Schema, the MCP tools and docs/fields.md. */
 
@@ -25,3 +26,7 @@ export const keyed = <Value extends z.ZodType>(value: Value, description: string
   z.record(z.string(), value).describe(description);
 export const amountsBy = (description: string) => keyed(nullableNumber, description);
 export const keysOf = <Table extends object>(table: Table) => Object.keys(table) as (keyof Table & string)[];
+
+/** A date in a question. Zod's own would put a long pattern into the schema of every tool. */
+export const dayInput = (description: string) =>
+  z.string().refine(isDay, "Use a date such as 2026-12-31.").meta({ format: "date" }).optional().describe(description);

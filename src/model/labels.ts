@@ -1,5 +1,6 @@
 import type { Day } from "./dates.ts";
 import { type Instrument, isPricedInPercent } from "./instrument.ts";
+import { parseOptionSymbol } from "./option-symbol.ts";
 
 /* Things as a person would say them. */
 
@@ -40,3 +41,34 @@ export function instrumentLabel({ symbol, asset_class, option, description }: La
   const plural = count === undefined || Math.abs(count) === 1 ? "" : "s";
   return `${before}${name} ${shortDate(option.expiry, near)} ${plainNumber(option.strike)} ${option.right}${plural}`;
 }
+
+/** For a row that has only the symbol. That of a US option holds its terms. */
+export function symbolLabel(symbol: string, near: Day): string {
+  const terms = parseOptionSymbol(symbol);
+  const option = terms && { ...terms, underlying: terms.root, underlying_conid: null };
+  return instrumentLabel({ symbol, asset_class: "option", option }, near);
+}
+
+export const signedMoney = (value: number | null): string =>
+  (value !== null && value >= 0.005 ? "+" : "") + money(value);
+
+export const percent = (value: number | null, places = 1): string =>
+  value === null ? "unknown" : `${withCommas((value * 100).toFixed(places).replace(/^-(?=0\.0*$)/, ""))}%`;
+
+export const signedPercent = (value: number | null): string =>
+  (value !== null && value >= 0.00005 ? "+" : "") + percent(value, 2);
+
+export const accountName = ({ account_id, alias }: { account_id: string; alias?: string | null }): string =>
+  alias ?? account_id;
+
+const WORDS = new Map([
+  ["flex_backup", "end-of-day statement"],
+  ["cpapi_live", "live from the gateway"],
+  ["roth_ira", "Roth IRA"],
+  ["traditional_ira", "Traditional IRA"],
+  ["roth_and_traditional_ira", "both kinds of IRA"],
+  ["cfd", "CFD"],
+]);
+
+/** A code of the JSON, such as a source, a tax type or an asset class. */
+export const inWords = (code: string): string => WORDS.get(code) ?? code.replaceAll("_", " ");

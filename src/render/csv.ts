@@ -20,13 +20,16 @@ function flatten(row: object, prefix = ""): [string, unknown][] {
   });
 }
 
-/** Each row also gets the `shared` columns that it lacks, so that a saved file still says how old it is. */
-export function csv(rows: object[], shared: object): string {
+/**
+ * Each row also gets the `shared` columns that it lacks, so that a saved file still says how old it is.
+ * Spreadsheets refer to columns by place, so those in `fixed` keep theirs, and any others come last.
+ */
+export function csv(rows: object[], shared: object, fixed?: string[]): string {
   const records = rows.map((row) => new Map(flatten(row)));
   const common = new Map(flatten(shared));
   const keys = new Set<string>();
   for (const record of records) for (const key of record.keys()) keys.add(key);
-  const columns = distinct([...keys, ...common.keys()]);
+  const columns = distinct([...(fixed?.filter((key) => keys.has(key)) ?? keys), ...common.keys(), ...keys]);
   const lines = [
     columns,
     ...records.map((record) => columns.map((key) => (record.has(key) ? record.get(key) : common.get(key)))),

@@ -1,38 +1,33 @@
-import { money } from "../model/labels.ts";
+import { money, percent, quantity, signedMoney, signedPercent } from "../model/labels.ts";
+import type { Cell, Column, Format, Table } from "./blocks.ts";
 
 /** Control and direction characters from outside could move the cursor, recolour or reorder what is shown. */
 export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, " ");
 
-export const signedMoney = (value: number | null): string => (value !== null && value > 0 ? "+" : "") + money(value);
-export const percent = (value: number | null): string =>
-  value === null ? "unknown" : `${(value * 100).toFixed(1).replace("-0.0", "0.0")}%`;
+const FORMATS: Record<Format, (value: number) => string> = {
+  text: String,
+  date: String,
+  number: quantity,
+  money,
+  gain: signedMoney,
+  percent,
+  return: signedPercent,
+};
 
-export const accountName = ({ account_id, alias }: { account_id: string; alias: string | null }): string =>
-  alias ?? account_id;
+export const isNumeric = ({ format }: Column): boolean => format !== "text" && format !== "date";
 
-export const candidateNote = (row: { below_cost: boolean | null; options_listed: boolean | null }): string =>
-  [row.below_cost && "below cost", row.options_listed === null && "options unchecked"].filter(Boolean).join(", ");
+/** Not yet escaped. Text stands as it is in a column of any format. */
+export const cellText = (cell: Cell, format: Format): string =>
+  cell === undefined ? "" : cell === null ? "unknown" : typeof cell === "string" ? cell : FORMATS[format](cell);
 
-/** Each account is compared with its own earlier date, and those can differ. */
-export function since(compared: { from: string }[]): string {
-  const dates = compared.map(({ from }) => from).sort();
-  return dates[0] === dates.at(-1) ? `Since ${dates[0]}` : `Since ${dates[0]} to ${dates.at(-1)}, by account`;
-}
-
-const BARS = "▁▂▃▄▅▆▇█";
-const SPARKLINE_WIDTH = 60;
-
-/** A gap stands for a date without a total. */
-export function sparkline(values: (number | null)[]): string {
-  const width = Math.min(values.length, SPARKLINE_WIDTH);
-  const sampled = Array.from(
-    { length: width },
-    (_, index) => values[Math.round((index * (values.length - 1)) / (width - 1 || 1))] ?? null,
+/** The first `most` rows as text, without the columns that apply to none of them. */
+export function tableText(table: Table, most = table.count, isWanted = (_: Column) => true) {
+  const cells = Array.from({ length: Math.min(most, table.count) }, (_, index) => table.row(index));
+  const kept = [...table.columns.entries()].filter(
+    ([index, column]) => isWanted(column) && cells.some((row) => row[index] !== undefined && row[index] !== ""),
   );
-  const known = sampled.filter((value) => value !== null);
-  const low = Math.min(...known);
-  const range = Math.max(...known) - low || 1;
-  return sampled
-    .map((value) => (value === null ? " " : BARS[Math.round(((value - low) / range) * (BARS.length - 1))]))
-    .join("");
+  return {
+    columns: kept.map(([, column]) => column),
+    rows: cells.map((row) => kept.map(([index, { format }]) => cellText(row[index], format))),
+  };
 }

@@ -1,7 +1,9 @@
-import type * as z from "zod";
+import * as z from "zod";
+import type { AttentionCode } from "../portfolio/codes.ts";
 import type { Data } from "../query/data.ts";
 import type { Head } from "../query/select.ts";
 import type { Block } from "../render/blocks.ts";
+import { withRelevantAttention } from "./envelope.ts";
 
 export type Question<Input extends z.ZodRawShape> = z.output<z.ZodObject<Input>> & { account?: string };
 export type Answer<Output extends z.ZodRawShape> = Head & z.output<z.ZodObject<Output>>;
@@ -21,11 +23,29 @@ export interface View<Input extends z.ZodRawShape = z.ZodRawShape, Output extend
   output(): Output;
   /** The list that is paged, and that CSV gives. */
   list: keyof Output & string;
+  /** What is said about positions is only counted in an answer, unless it is critical or its code is here. */
+  concerns?: readonly AttentionCode[] | "all";
   answer(data: Data, question: Question<Input>): Answer<Output>;
   blocks(answer: Answer<Output>, question: Question<Input>): Block[];
   /** The rows of CSV, where they are more than `list`. */
   csv?(answer: Answer<Output>): object[];
+  /** The released columns of CSV, with spaces between. They keep their places, and newer ones follow. */
+  columns?: string;
+  /** An agent's page of `list` is small, so its rows may drop their minor fields. */
+  trim?(row: object, question: Question<Input>): object;
+  /** An agent gets `list` from its end, where the newest rows are. */
+  pagedFromEnd?: boolean;
 }
 
 export const view = <Input extends z.ZodRawShape, Output extends z.ZodRawShape>(definition: View<Input, Output>) =>
   definition;
+
+/** The one way to an answer, so that every reader gets the same. `question` gets its defaults here. */
+export function ask<Input extends z.ZodRawShape, Output extends z.ZodRawShape>(
+  asked: Pick<View<Input, Output>, "input" | "answer" | "concerns">,
+  data: Data,
+  given: { account?: string; symbol?: string; [name: string]: unknown } = {},
+) {
+  const question = { ...z.object(asked.input).parse(given, { jitless: true }), account: given.account };
+  return { question, answer: withRelevantAttention(asked.answer(data, question), asked.concerns, given.symbol) };
+}

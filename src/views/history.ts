@@ -1,13 +1,18 @@
+import * as z from "zod";
 import type { Day } from "../model/dates.ts";
+import { amount, day, dayInput, list, maybeDay, number, text } from "../model/fields.ts";
 import { compareText, groupBy, unanimous } from "../model/lists.ts";
 import { convert, minus, sum } from "../model/money.ts";
+import type { Data } from "../query/data.ts";
+import { headOf, idsInHistory, type Question, requireOrder } from "../query/select.ts";
+import { lines, table } from "../render/blocks.ts";
 import { type HistoryRow, newestRows } from "../store/history.ts";
-import type { Data } from "./data.ts";
-import { headOf, idsInHistory, type Question, requireOrder } from "./select.ts";
+import { changeLine } from "./changes.ts";
+import { view } from "./view.ts";
 
-export const INTERVALS = ["day", "month", "year"] as const;
+const INTERVALS = ["day", "month", "year"] as const;
 
-export interface HistoryQuestion extends Pick<Question, "account"> {
+interface HistoryQuestion extends Pick<Question, "account"> {
   from?: Day;
   to?: Day;
   interval?: (typeof INTERVALS)[number];
@@ -17,7 +22,7 @@ const NOTE = "Values include deposits, withdrawals and transfers, so their chang
 const DATE_LENGTH = { day: 10, month: 7, year: 4 };
 
 /** Oldest first. */
-export function history(data: Data, question: HistoryQuestion) {
+function historyFor(data: Data, question: HistoryQuestion) {
   requireOrder(question.from, question.to);
   const latest = data.latest();
   const all = data.history();
@@ -80,3 +85,65 @@ export function history(data: Data, question: HistoryQuestion) {
     ),
   };
 }
+
+export const history = view({
+  name: "history",
+  tool: "get_history",
+  summary: "value and cash over time",
+  description: "Total value and cash over time, newest first. A change in value is not a return.",
+  input: {
+    from: dayInput("First date."),
+    to: dayInput("Last date."),
+    interval: z.enum(INTERVALS).default("day").describe("One row for the end of each."),
+  },
+  output: () => ({
+    currency: text("Currency of all amounts."),
+    from: maybeDay("First date with a total."),
+    to: maybeDay("Last date with a total."),
+    net_liquidation_change: amount("From `from` to `to`. It is not a return. Null if the accounts differ."),
+    cash_change: amount("From `from` to `to`."),
+    note: text("How to read these figures."),
+    history: list(
+      z.object({
+        date: day("Date of the observations."),
+        net_liquidation: amount("Total value. Null when an account is missing."),
+        cash: amount("Total cash. Null when an account is missing."),
+        accounts: number("Accounts observed."),
+        accounts_missing: number("Accounts held before and after, but not observed."),
+      }),
+      "Oldest first, but newest first over MCP.",
+    ),
+  }),
+  list: "history",
+  pagedFromEnd: true,
+  answer: historyFor,
+  blocks: (answer) => [
+    table("history", answer.history, [
+      ["Date", "date", (row) => row.date],
+      ["Value", "money", (row) => row.net_liquidation],
+      ["Cash", "money", (row) => row.cash],
+      [
+        "Accounts",
+        "text",
+        (row) => `${row.accounts}${row.accounts_missing ? `, ${row.accounts_missing} missing` : ""}`,
+      ],
+    ]),
+    {
+      kind: "series",
+      name: "value",
+      title: "Value",
+      format: "money",
+      shape: "line",
+      dates: answer.history.map((row) => row.date),
+      tracks: [{ label: "Value", values: answer.history.map((row) => row.net_liquidation) }],
+    },
+    lines(
+      "totals",
+      answer.from
+        ? [`${answer.from} to ${answer.to}: ${changeLine(answer)}`, answer.note]
+        : ["No totals in this period."],
+    ),
+  ],
+  csv: ({ history, currency }) => history.map((row) => ({ ...row, currency })),
+  columns: "date net_liquidation cash accounts accounts_missing currency",
+});

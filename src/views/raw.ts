@@ -1,14 +1,20 @@
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import * as z from "zod";
 import { EXIT, Failure } from "../model/errors.ts";
+import { keyed, list, text } from "../model/fields.ts";
 import { symbolMatcher } from "../model/instrument.ts";
-import type { Account } from "../portfolio/schema/account.ts";
+import { pick } from "../model/lists.ts";
+import { type Account, accountSchema } from "../portfolio/schema/account.ts";
+import type { Data } from "../query/data.ts";
+import { type Question, select } from "../query/select.ts";
+import { lines, table } from "../render/blocks.ts";
 import { rawStatementRows } from "../sources/flex/reader.ts";
 import { MAX_STATEMENT_BYTES } from "../sources/flex/refusals.ts";
 import { rawGatewayRows } from "../sources/gateway/reader.ts";
 import { readBytes } from "../store/read.ts";
-import type { Data } from "./data.ts";
-import { type Question, select } from "./select.ts";
+import { date, symbol } from "./inputs.ts";
+import type { View } from "./view.ts";
 
 function unpack(folder: string, file: string): Buffer {
   const bytes = readBytes(folder, file);
@@ -22,7 +28,7 @@ function unpack(folder: string, file: string): Buffer {
 }
 
 /** IBKR's own rows behind the matching positions, summary and lots alike, for audit. */
-export function rawPositions(data: Data, question: Question) {
+function rawPositions(data: Data, question: Question) {
   const { accounts, head } = select(data, question);
   const hasSymbol = symbolMatcher(question.symbol);
   let open: { file: string; bytes: Buffer } | undefined;
@@ -46,3 +52,40 @@ export function rawPositions(data: Data, question: Question) {
   };
   return { ...head, raw: accounts.flatMap(rowsOf) };
 }
+
+const input = { date, symbol };
+
+const output = () => ({
+  raw: list(
+    z.object({
+      ...pick(accountSchema.shape, "account_id", "source", "as_of"),
+      raw_file: text("The archive in the data folder."),
+      fields: keyed(z.unknown(), "The row, under IBKR's names."),
+    }),
+    "Summary rows and lots.",
+  ),
+});
+
+/** `show positions --raw`. It is no tool and not in the list, since it alone needs the XML parser. */
+export const raw: Omit<View<typeof input, ReturnType<typeof output>>, "tool" | "summary" | "description"> = {
+  name: "positions --raw",
+  input,
+  output,
+  list: "raw",
+  answer: rawPositions,
+  blocks: ({ raw }) => [
+    lines("none", [raw.length === 0 && "No such position."]),
+    ...raw.map(({ account_id, raw_file, fields }) =>
+      table(
+        "raw",
+        Object.entries(fields),
+        [
+          ["Field", "text", ([name]) => name],
+          ["Value", "text", ([, value]) => (typeof value === "string" ? value : JSON.stringify(value))],
+        ],
+        `${account_id}, in ${raw_file}`,
+      ),
+    ),
+  ],
+  csv: ({ raw }) => raw.map(({ fields, ...place }) => ({ ...place, ...fields })),
+};

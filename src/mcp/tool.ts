@@ -1,0 +1,47 @@
+import * as z from "zod";
+import { amount, keyed, number } from "../model/fields.ts";
+import type { Data } from "../query/data.ts";
+import { envelope } from "../views/envelope.ts";
+import { ask, type View } from "../views/view.ts";
+import { page } from "./paging.ts";
+
+const MOST_ROWS = 500;
+
+const paged = {
+  total_count: number("Rows in the whole of the paged list."),
+  next_offset: amount("Pass as `offset` for the next page. Null on the last."),
+  shortened: keyed(
+    z.number(),
+    "Other lists that were cut short, with their full lengths. Name one in `list` to page it.",
+  ),
+};
+
+export function toolOf(view: View) {
+  const outputSchema = z.object({ ...envelope(), ...paged, ...view.output() });
+  const lists = Object.entries(outputSchema.shape).flatMap(([name, field]) =>
+    (field instanceof z.ZodNullable ? field.unwrap() : field) instanceof z.ZodArray ? name : [],
+  );
+  // The server's instructions describe these, once for all tools.
+  const common = z.object({
+    account_id: z.string().default("all").describe("Id, alias or tax type."),
+    list: z.enum(lists).default(view.list),
+    offset: z.int().min(0).max(1e9).default(0),
+    limit: z.int().min(1).max(MOST_ROWS).optional(),
+  });
+  return {
+    name: view.tool,
+    description: view.description,
+    // Strict, since a misspelt filter would otherwise be answered with every account's figures.
+    inputSchema: z.strictObject({ ...common.shape, ...view.input }),
+    outputSchema,
+    call(data: Data, input: object): Record<string, unknown> {
+      const { account_id, ...paging } = common.parse(input);
+      const { question, answer } = ask(view, data, { ...input, account: account_id });
+      const rows = answer[view.list];
+      const ordered = view.pagedFromEnd && Array.isArray(rows) ? { ...answer, [view.list]: rows.toReversed() } : answer;
+      const trim = (row: object, list: string) => (list === view.list && view.trim ? view.trim(row, question) : row);
+      // Parsing drops any key that the schema lacks, which a client would reject.
+      return outputSchema.parse(page(ordered, paging, trim));
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import type { Lines, Table } from "./blocks.ts";
+import { printable, tableText } from "./text.ts";
+
+const LONGEST_CELL = 40;
+const LONGEST_LINE = 260;
+
+/** Outside text can make no link, image, tag, heading or table cell. */
+export function literal(text: string, longest = LONGEST_CELL): string {
+  const characters = [...printable(text).replace(/ +/g, " ")];
+  const clipped = characters.length > longest ? `${characters.slice(0, longest - 1).join("")}…` : characters.join("");
+  return clipped.replace(/[\\`*[\]<>|#~&@$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=\/\/)|(?<=www)\./gi, "\\$&");
+}
+
+const tableRow = (cells: string[]): string => `|${cells.map((cell) => literal(cell)).join("|")}|`;
+
+export const lengthOf = (block: Table | Lines): number => (block.kind === "table" ? block.count : block.lines.length);
+
+/** The first `most` rows or lines, without the title. Room is short, so there is no padding and no minor column. */
+export function markdown(block: Table | Lines, most = lengthOf(block)): string {
+  if (block.kind === "lines") {
+    return block.lines
+      .slice(0, most)
+      .map((line) => `- ${literal(line, LONGEST_LINE)}`)
+      .join("\n");
+  }
+  const { columns, rows } = tableText(block, most, ({ minor }) => !minor);
+  if (rows.length === 0) return "";
+  return [columns.map(({ heading }) => heading), columns.map(() => "-"), ...rows].map(tableRow).join("\n");
+}

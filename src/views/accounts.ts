@@ -1,0 +1,60 @@
+import { amount, list, number } from "../model/fields.ts";
+import { inWords } from "../model/labels.ts";
+import { pick } from "../model/lists.ts";
+import { type Account, accountSchema } from "../portfolio/schema/account.ts";
+import { groupTotals } from "../portfolio/totals.ts";
+import type { Portfolio } from "../query/data.ts";
+import { select } from "../query/select.ts";
+import { table } from "../render/blocks.ts";
+import { date } from "./inputs.ts";
+import { view } from "./view.ts";
+
+export const accountRowsSchema = () =>
+  list(
+    accountSchema
+      .pick({ account_id: true, alias: true, tax_type: true, source: true, as_of: true, carried_over: true })
+      .extend({
+        ...pick(accountSchema.shape, "base_currency", "net_liquidation", "cash", "buying_power"),
+        weight: amount("Fraction of the household's value."),
+        position_count: number("Open positions."),
+        covered_call_lots_available: accountSchema.shape.covered_call_lots_available,
+      }),
+    "One row for each account.",
+  );
+
+export const accountRows = (chosen: Account[], { snapshot, rateOf }: Portfolio) =>
+  chosen.map((account) => ({
+    ...pick(account, "account_id", "alias", "tax_type", "source", "as_of", "carried_over"),
+    ...pick(account, "base_currency", "net_liquidation", "cash", "buying_power"),
+    weight: groupTotals([account], snapshot.totals.net_liquidation, rateOf).weight,
+    position_count: account.positions.length,
+    covered_call_lots_available: account.covered_call_lots_available,
+  }));
+
+export const accountsTable = (rows: Omit<ReturnType<typeof accountRows>[number], "weight">[]) =>
+  table("accounts", rows, [
+    ["Account", "text", (row) => row.account_id],
+    ["Alias", "text", (row) => row.alias ?? undefined],
+    ["Tax type", "text", (row) => inWords(row.tax_type)],
+    ["As of", "date", (row) => row.as_of + (row.carried_over ? " (old)" : "")],
+    ["Currency", "text", (row) => row.base_currency],
+    ["Value", "money", (row) => row.net_liquidation],
+    ["Cash", "money", (row) => row.cash],
+    ["Positions", "number", (row) => row.position_count, "minor"],
+    ["Free lots", "number", (row) => row.covered_call_lots_available, "minor"],
+  ]);
+
+export const accounts = view({
+  name: "accounts",
+  tool: "list_accounts",
+  summary: "which accounts there are",
+  description: "The accounts, with id, alias, tax type, value and cash. No other tool needs it first.",
+  input: { date },
+  output: () => ({ accounts: accountRowsSchema() }),
+  list: "accounts",
+  answer(data, question) {
+    const { portfolio, accounts, head } = select(data, question);
+    return { ...head, accounts: accountRows(accounts, portfolio) };
+  },
+  blocks: (answer) => [accountsTable(answer.accounts)],
+});

@@ -1,0 +1,77 @@
+import * as z from "zod";
+import { amount, list } from "../model/fields.ts";
+import { accountName, money } from "../model/labels.ts";
+import { pick } from "../model/lists.ts";
+import { convert, minus, share, sum } from "../model/money.ts";
+import { rateToBase } from "../portfolio/rates.ts";
+import { type Account, accountSchema, type Balance, balanceSchema } from "../portfolio/schema/account.ts";
+import { totalsSchema } from "../portfolio/schema/snapshot.ts";
+import { totalsOf } from "../portfolio/totals.ts";
+import { select } from "../query/select.ts";
+import { lines, table } from "../render/blocks.ts";
+import { date } from "./inputs.ts";
+import { view } from "./view.ts";
+
+const PLACE = ["account_id", "alias", "tax_type", "source", "as_of"] as const;
+
+export const balances = view({
+  name: "balances",
+  tool: "get_account_balances",
+  summary: "cash, and what short puts would take",
+  description: "How much cash there is: in all, by currency and by account, and after what short puts would take.",
+  input: { date },
+  output: () => ({
+    totals: z
+      .object({
+        ...pick(totalsSchema.shape, "currency", "cash", "cash_by_currency"),
+        put_obligation: balanceSchema.shape.put_obligation,
+        cash_after_puts: amount("`cash` less `put_obligation`. One account's cash cannot back another's puts."),
+        cash_share: amount("Cash as a fraction of the accounts' value."),
+      })
+      .describe("Across the chosen accounts."),
+    balances: list(
+      z.object({ ...pick(accountSchema.shape, ...PLACE), ...balanceSchema.shape }),
+      "One row for each account and currency.",
+    ),
+  }),
+  list: "balances",
+  concerns: ["puts_exceed_cash"],
+  answer(data, question) {
+    const { portfolio, accounts, head } = select(data, question);
+    const { snapshot, rateOf } = portfolio;
+    const { currency, cash, cash_by_currency, net_liquidation } = totalsOf(accounts, snapshot.totals.currency, rateOf);
+    const obligation = (account: Account, row: Balance) =>
+      convert(convert(row.put_obligation, rateToBase(account, row.currency)), rateOf(account));
+    const owed =
+      cash === null
+        ? null
+        : sum(accounts.flatMap((account) => account.balances.map((row) => obligation(account, row))));
+    return {
+      ...head,
+      totals: {
+        currency,
+        cash,
+        cash_by_currency,
+        put_obligation: owed,
+        cash_after_puts: minus(cash, owed),
+        cash_share: share(cash, net_liquidation),
+      },
+      balances: accounts.flatMap((account) => account.balances.map((row) => ({ ...pick(account, ...PLACE), ...row }))),
+    };
+  },
+  blocks: ({ balances, totals }) => [
+    table("balances", balances, [
+      ["Account", "text", accountName],
+      ["Currency", "text", (row) => row.currency + (row.all_currencies ? " (all cash)" : "")],
+      ["Cash", "money", (row) => row.cash],
+      ["Settled", "money", (row) => row.settled_cash, "minor"],
+      ["Short puts", "money", (row) => row.put_obligation],
+      ["After puts", "money", (row) => row.cash_after_puts],
+    ]),
+    lines("totals", [
+      `Total cash ${money(totals.cash)} ${totals.currency}, ${money(totals.cash_after_puts)} after short puts.`,
+    ]),
+  ],
+  columns: `account_id alias tax_type source as_of currency cash settled_cash put_obligation cash_after_puts
+    all_currencies`,
+});

@@ -1,0 +1,105 @@
+import * as z from "zod";
+import { list } from "../model/fields.ts";
+import { symbolMatcher } from "../model/instrument.ts";
+import { accountName, counted } from "../model/labels.ts";
+import { pick } from "../model/lists.ts";
+import { convert, sum } from "../model/money.ts";
+import { REASONS } from "../portfolio/codes.ts";
+import { candidatesOf } from "../portfolio/covered-calls.ts";
+import { accountSchema } from "../portfolio/schema/account.ts";
+import { type Candidate, candidateSchema } from "../portfolio/schema/candidate.ts";
+import { type Position, positionSchema } from "../portfolio/schema/position.ts";
+import { snapshotSchema, totalsSchema } from "../portfolio/schema/snapshot.ts";
+import { largestFirst } from "../portfolio/totals.ts";
+import { select } from "../query/select.ts";
+import { lines, table } from "../render/blocks.ts";
+import { date, symbol } from "./inputs.ts";
+import { view } from "./view.ts";
+
+const LOTS = ["symbol", "quantity", "covered_call_lots", "covered_call_lots_available", "covered_call_reason"] as const;
+
+const note = (row: Candidate): string =>
+  [row.below_cost && "below cost", row.options_listed === null && "options unchecked"].filter(Boolean).join(", ");
+
+export const coveredCalls = view({
+  name: "covered-calls",
+  tool: "get_covered_call_candidates",
+  summary: "where a covered call can be written",
+  description:
+    "Where a covered call can be written: free lots of stocks with listed options, per account. Use it instead of dividing shares by 100.",
+  input: { date, symbol },
+  output: () => ({
+    totals: totalsSchema
+      .pick({ covered_call_lots_available: true, holdings_with_unknown_lots: true })
+      .describe("Across the chosen accounts."),
+    candidates: list(candidateSchema, "Most lots first."),
+    not_candidates: list(
+      z.object({ ...pick(accountSchema.shape, "account_id", "alias"), ...pick(positionSchema.shape, ...LOTS) }),
+      "Stocks that look large enough but are no candidates, with the reason.",
+    ),
+    cannot_know: snapshotSchema.shape.cannot_know,
+  }),
+  list: "candidates",
+  concerns: ["coverage_unknown", "expired_unsettled", "options_unchecked"],
+  answer(data, question) {
+    const { portfolio, accounts, head } = select(data, question);
+    const hasSymbol = symbolMatcher(question.symbol);
+    const candidates = candidatesOf(accounts, portfolio.today).filter(({ symbol }) =>
+      hasSymbol({ symbol, option: null }),
+    );
+    const needsReason = (position: Position) =>
+      position.covered_call_reason !== "not_stock" &&
+      !position.covered_call_candidate &&
+      (question.symbol ? hasSymbol(position) : position.covered_call_lots !== 0);
+    const others = accounts
+      .flatMap((account) =>
+        account.positions.filter(needsReason).map((position) => ({
+          ...pick(account, "account_id", "alias"),
+          ...pick(position, ...LOTS),
+          value: convert(position.market_value_base, portfolio.rateOf(account)),
+        })),
+      )
+      .sort(largestFirst);
+    return {
+      ...head,
+      totals: {
+        covered_call_lots_available: sum(candidates.map((candidate) => candidate.covered_call_lots_available)) ?? 0,
+        holdings_with_unknown_lots: others.filter((row) => row.covered_call_lots_available === null).length,
+      },
+      candidates,
+      not_candidates: others.map(({ value, ...row }) => row),
+      cannot_know: portfolio.snapshot.cannot_know,
+    };
+  },
+  blocks: ({ candidates, not_candidates, totals }) => [
+    table("candidates", candidates, [
+      ["Account", "text", accountName],
+      ["Symbol", "text", (row) => row.symbol],
+      ["Free lots", "number", (row) => row.covered_call_lots_available],
+      ["Price", "money", (row) => row.price],
+      ["Cost", "money", (row) => row.cost_per_share],
+      ["Currency", "text", (row) => row.currency],
+      ["Long term", "number", (row) => row.long_term_shares ?? undefined, "minor"],
+      ["More on", "date", (row) => row.next_long_term_on ?? undefined, "minor"],
+      ["Note", "text", note],
+    ]),
+    lines("totals", [
+      `${counted(totals.covered_call_lots_available, "lot")} available. Working orders are not in this data.`,
+      totals.holdings_with_unknown_lots > 0 &&
+        `The lots of ${counted(totals.holdings_with_unknown_lots, "holding")} are not known.`,
+    ]),
+    table("not_candidates", not_candidates, [
+      ["Account", "text", accountName],
+      ["Not a candidate", "text", (row) => row.symbol],
+      ["Shares", "number", (row) => row.quantity],
+      ["Reason", "text", (row) => REASONS[row.covered_call_reason]],
+    ]),
+  ],
+  csv: ({ candidates, not_candidates }) => [
+    ...candidates,
+    ...not_candidates.filter((row) => row.covered_call_lots_available === null),
+  ],
+  columns: `account_id alias tax_type symbol covered_call_lots_available covered_call_reason options_listed quantity
+    currency price cost_per_share below_cost long_term_shares next_long_term_on next_long_term_shares
+    covered_call_lots`,
+});

@@ -1,0 +1,23 @@
+import { accounts } from "./accounts.ts";
+import { balances } from "./balances.ts";
+import { changes } from "./changes.ts";
+import { compare } from "./compare.ts";
+import { coveredCalls } from "./covered-calls.ts";
+import { history } from "./history.ts";
+import { positions } from "./positions.ts";
+import { summary } from "./summary.ts";
+import type { View } from "./view.ts";
+
+/** In the order of the help, the tools and the manual. */
+export const VIEWS: View[] = [
+  // What is held
+  accounts,
+  summary,
+  positions,
+  balances,
+  coveredCalls,
+  compare,
+  // What happened
+  changes,
+  history,
+];

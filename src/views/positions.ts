@@ -1,0 +1,148 @@
+import * as z from "zod";
+import { amount, list } from "../model/fields.ts";
+import { ASSET_CLASSES, symbolMatcher } from "../model/instrument.ts";
+import { accountName, counted, instrumentLabel, inWords, money, quantity, symbolLabel } from "../model/labels.ts";
+import { pick } from "../model/lists.ts";
+import { convert, share, sum } from "../model/money.ts";
+import { accountSchema } from "../portfolio/schema/account.ts";
+import { type Position, positionSchema, taxLotSchema } from "../portfolio/schema/position.ts";
+import { holdingSchema, totalsSchema } from "../portfolio/schema/snapshot.ts";
+import { holdingsOf, largestFirst } from "../portfolio/totals.ts";
+import { select } from "../query/select.ts";
+import { lines, table } from "../render/blocks.ts";
+import { date, symbol } from "./inputs.ts";
+import { view } from "./view.ts";
+
+/** What an agent gets of every row. */
+const BRIEF = [
+  ...["account_id", "symbol", "description", "asset_class", "currency", "quantity", "price", "market_value"],
+  ...["cost_basis", "unrealized_pnl", "option", "weight"],
+] as const;
+const COVERED_CALLS = [
+  ...["covered_call_lots", "covered_call_lots_available", "covered_call_candidate", "covered_call_reason"],
+] as const;
+const STOCK_ONLY = new Set([...COVERED_CALLS, "options_listed", "shares_per_contract", "shares_to_next_lot"]);
+
+function output() {
+  const weight = amount("Fraction of the household's value.");
+  const place = pick(accountSchema.shape, "account_id", "alias", "source", "as_of");
+  const row = z.object({ ...place, ...positionSchema.shape, value: holdingSchema.shape.value, weight });
+  return {
+    totals: z
+      .object({ currency: totalsSchema.shape.currency, value: amount("Their value."), weight })
+      .describe("Of all matching positions, on every page."),
+    across_accounts: list(
+      holdingSchema.omit({ account_ids: true }),
+      "With `symbol`: each matching instrument, summed across accounts.",
+    ),
+    positions: list(
+      row.partial().extend(pick(row.shape, ...BRIEF)),
+      "Largest first. Over MCP, rows have their minor fields only with `symbol`, and options lack those of stocks.",
+    ),
+    tax_lots: list(
+      z.object({ ...pick(row.shape, "account_id", "alias", "symbol"), ...taxLotSchema.shape }),
+      "With `symbol`: the open lots.",
+    ),
+  };
+}
+
+export const positions = view({
+  name: "positions",
+  tool: "get_account_positions",
+  summary: "what is held",
+  description:
+    "What is held, with gains and option details. Give `symbol` for the quantity across accounts and for tax lots.",
+  input: { date, symbol, asset_class: z.enum(ASSET_CLASSES).optional().describe("Only this asset class.") },
+  output,
+  list: "positions",
+  concerns: "all",
+  answer(data, question) {
+    const { portfolio, accounts, head } = select(data, question);
+    const { currency, net_liquidation: whole } = portfolio.snapshot.totals;
+    const hasSymbol = symbolMatcher(question.symbol);
+    const matches = (position: Position) =>
+      (question.asset_class ?? position.asset_class) === position.asset_class && hasSymbol(position);
+    const narrowed = accounts.map((account) => ({ ...account, positions: account.positions.filter(matches) }));
+    const rows = narrowed
+      .flatMap((account) =>
+        account.positions.map((position) => {
+          const { account_id, alias, source, as_of } = account;
+          const value = convert(position.market_value_base, portfolio.rateOf(account));
+          return { account_id, alias, source, as_of, ...position, value, weight: share(value, whole) };
+        }),
+      )
+      .sort(largestFirst);
+    const value = sum(rows.map((row) => row.value));
+    const holdings = question.symbol ? holdingsOf(narrowed, whole, portfolio.rateOf) : [];
+    return {
+      ...head,
+      totals: { currency, value, weight: share(value, whole) },
+      across_accounts: holdings.map(({ account_ids, ...holding }) => holding),
+      positions: rows,
+      tax_lots: (question.symbol ? rows : []).flatMap(({ account_id, alias, symbol, tax_lots }) =>
+        tax_lots.map((lot) => ({ account_id, alias, symbol, ...lot })),
+      ),
+    };
+  },
+  blocks: ({ positions, tax_lots, totals, as_of }) => [
+    table("positions", positions, [
+      ["Account", "text", accountName],
+      ["Symbol", "text", (row) => instrumentLabel(row, as_of)],
+      ["Class", "text", (row) => inWords(row.asset_class), "minor"],
+      ["Quantity", "number", (row) => row.quantity],
+      [
+        "Price",
+        "number",
+        (row) => (row.price_in_percent && row.price !== null ? `${quantity(row.price)}%` : row.price),
+        "minor",
+      ],
+      ["Value", "money", (row) => row.market_value],
+      ["Gain", "gain", (row) => row.unrealized_pnl],
+      ["Currency", "text", (row) => row.currency],
+      ["Weight", "percent", (row) => row.weight],
+      [
+        "Free lots",
+        "number",
+        (row) => (row.asset_class === "stock" ? row.covered_call_lots_available : undefined),
+        "minor",
+      ],
+      ["Days", "number", (row) => row.option?.days_to_expiry, "minor"],
+    ]),
+    lines("totals", [`${counted(positions.length, "position")}, worth ${money(totals.value)} ${totals.currency}.`]),
+    table(
+      "tax_lots",
+      tax_lots,
+      [
+        ["Account", "text", accountName],
+        ["Symbol", "text", (lot) => symbolLabel(lot.symbol, as_of)],
+        ["Opened", "date", (lot) => lot.opened_on],
+        ["Quantity", "number", (lot) => lot.quantity],
+        ["Cost", "money", (lot) => lot.cost_basis],
+        ["Long term from", "date", (lot) => lot.long_term_on ?? undefined],
+      ],
+      "Tax lots",
+    ),
+  ],
+  trim(row: Position, { symbol }) {
+    const isWanted = (key: string) =>
+      symbol ||
+      [BRIEF, COVERED_CALLS].some((keys: readonly string[]) => keys.includes(key)) ||
+      (key === "notional" && row.notional !== null) ||
+      (key === "price_in_percent" && row.price_in_percent);
+    return Object.fromEntries(
+      Object.entries(row).filter(
+        ([key]) => key !== "tax_lots" && !(row.option && STOCK_ONLY.has(key)) && isWanted(key),
+      ),
+    );
+  },
+  csv: ({ positions, totals }) => positions.map((row) => ({ ...row, totals_currency: totals.currency })),
+  columns: `account_id alias source as_of symbol conid description asset_class currency quantity multiplier price
+    market_value market_value_base notional cost_basis unrealized_pnl covered_call_lots covered_call_lots_available
+    covered_call_candidate covered_call_reason options_listed shares_per_contract shares_to_next_lot price_in_percent
+    fx_rate_to_base listing_exchange broker_asset_class broker_has_options value weight totals_currency
+    option_underlying option_right option_strike option_expiry option_days_to_expiry option_in_the_money
+    option_uncovered_contracts option_expired_unsettled option_adjusted option_shares_per_contract
+    option_covered_contracts option_premium_received option_premium_captured option_strike_below_cost
+    option_gain_if_assigned option_term_days_at_open option_holding_period_may_be_affected option_root
+    option_underlying_conid`,
+});

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { writeStatement } from "../bench/statements.js";
+import { live } from "../bench/life.js";
+import { byDay, statementOf } from "../bench/statements.js";
 import { ask } from "./support/ask.js";
 import { codes } from "./support/snapshot.js";
 import { BINARY, childEnv, cli, temporaryFolder, world } from "./support/world.js";
@@ -30,9 +31,8 @@ async function connect(cwd, args = [], nodeFlags = []) {
 
 async function generated(accounts, count, config) {
   const w = await world(config);
-  const file = join(w.folder, "generated.xml");
-  writeStatement(file, { accounts, positions: count, dates: ["2026-12-30", "2026-12-31"] });
-  await w.import(readFileSync(file));
+  const days = ["2026-12-30", "2026-12-31"];
+  await w.import(statementOf(live({ accounts, positions: count, days }), byDay(days), { lots: false }));
   return w;
 }
 

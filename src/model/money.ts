@@ -86,3 +86,7 @@ export function parseAmount(text: string): number | undefined {
   const value = DECIMAL.test(text) ? Number(text) : WITH_THOUSANDS.test(text) ? Number(text.replaceAll(",", "")) : NaN;
   return Math.abs(value) < 1e15 ? value + 0 : undefined;
 }
+
+/** The part of an amount that belongs to `some` of `all` units. */
+export const portion = (amount: Amount, some: number, all: number): Amount =>
+  some === 0 ? 0 : some === all ? amount : divide(times(amount, some), all);

@@ -1,0 +1,183 @@
+import { type Day, earlier } from "../model/dates.ts";
+import { compareText, groupBy } from "../model/lists.ts";
+import { cents, sum, times } from "../model/money.ts";
+import type { Account } from "../portfolio/schema/account.ts";
+import type { Books } from "./books.ts";
+import { isWithin, type Period } from "./periods.ts";
+import { sightsOf } from "./sight.ts";
+import { isCalled, type Stock } from "./stocks.ts";
+import { type Track, tracksOf } from "./tracks.ts";
+import { doNotBuy, doNotSell, putsAtRisk, tidyShares } from "./wash-ahead.ts";
+import { byTime, dealsOf } from "./wash-deals.ts";
+import { DUST, heldOf } from "./wash-lots.ts";
+import { isOnShares, type Loss, type Match, matchLosses } from "./wash-matching.ts";
+import { familyOf, isPermanentIn, partiesOf } from "./wash-parties.ts";
+import { windowAround } from "./wash-queue.ts";
+import { FLAGS, type WashLists, type WashSale, type WashSaleWatch } from "./wash-schema.ts";
+import { scopeOf } from "./wash-scope.ts";
+
+/** The fills of one order, and the lots of one sale, make one row. */
+function rowsOf(matches: Match[]): WashSale[] {
+  const key = ({ loss: { sale }, replacement, flag, carried }: Match) =>
+    [sale, replacement]
+      .map(({ party, date, instrument }) => `${party.account_id} ${date} ${instrument.symbol}`)
+      .join() +
+    flag +
+    carried?.heldSince;
+  return [...groupBy(matches, key).values()].map((same) => {
+    const { loss, replacement, flag, carried } = same[0];
+    const { party, stock, instrument, date, scale, fill } = loss.sale;
+    const disallowed = sum(same.map((match) => times(match.loss.each, match.shares)));
+    const paid = carried ? sum(same.map((match) => times(match.replacement.paid, match.shares))) : null;
+    return {
+      account_id: party.account_id,
+      alias: party.alias,
+      symbol: stock.symbol,
+      sold: instrument.symbol,
+      sold_on: date,
+      shares: tidyShares(same.reduce((total, { shares }) => total + shares, 0) / scale),
+      loss_disallowed: cents(disallowed),
+      currency: fill?.currency ?? stock.currency,
+      permanent: isPermanentIn(replacement.party),
+      replacement_account_id: replacement.party.account_id,
+      replacement_alias: replacement.party.alias,
+      replacement: replacement.instrument.symbol,
+      bought_on: replacement.date,
+      certainty: flag ? "flagged" : "stated",
+      flag,
+      reason: flag && FLAGS[flag],
+      replacement_basis: cents(sum([paid, disallowed])),
+      replacement_held_since: carried?.heldSince ?? null,
+      adjusted_by_broker: replacement.party === party && replacement.isAdjusted,
+    };
+  });
+}
+
+export interface WashQuestion {
+  /** Of the sales in `found`. The other lists are always those of today. */
+  period: Period;
+  /** Any ticker that the stock has had. Stocks much like it are given too. */
+  symbol?: string;
+  /** Narrows what is shown. Matching is always across the whole household. */
+  accountIds?: ReadonlySet<string>;
+}
+
+/** The tracks of each family of stocks that the question can concern. The others are not worked out at all. */
+function familiesAsked(tracks: Track[], since: Day, symbol: string | undefined): Track[][] {
+  const isAsked = ({ stock }: Track) =>
+    !symbol || isCalled(stock, symbol) || familyOf(stock.symbol) === familyOf(symbol.toUpperCase());
+  const isRecent = ({ moves }: Track) => (moves.at(-1)?.date ?? "") >= since;
+  const families = groupBy(tracks, ({ stock }) => `${familyOf(stock.symbol)} ${stock.currency}`);
+  return [...families.values()].filter((family) => family.some(isAsked) && family.some(isRecent));
+}
+
+const largestFirst = <Row extends { loss_at_risk: number | null; symbol: string }>(rows: Row[]): Row[] =>
+  rows.sort((a, b) => (b.loss_at_risk ?? 0) - (a.loss_at_risk ?? 0) || compareText(a.symbol, b.symbol));
+
+/** `books` and `accounts` are the whole household's. `unsettled` are today's open losses that no list states. */
+export function washSales(
+  books: Books,
+  accounts: Account[],
+  today: Day,
+  question: WashQuestion,
+): WashLists & { unsettled: Loss[] } {
+  const { period, symbol, accountIds } = question;
+  const { parties, leftOut } = partiesOf(books);
+  const sightOf = sightsOf(books, accounts);
+  const recently = windowAround(today).from;
+  const isShown = ({ account_id }: { account_id: string }) => !accountIds || accountIds.has(account_id);
+  const tracks = parties.size > 0 ? tracksOf(books, accounts) : [];
+  const lastStatements = new Map(
+    books.statements.filter(({ sections }) => sections.includes("dividends_due")).map((s) => [s.account_id, s]),
+  );
+  const due = groupBy(
+    [...lastStatements.values()].flatMap((statement) => statement.dividends_due),
+    ({ instrument }) => instrument.symbol,
+  );
+  const payDays = ({ symbol }: Stock) => due.get(symbol)?.flatMap(({ pay_date }) => pay_date ?? []) ?? [];
+
+  const results = familiesAsked(tracks, earlier(period.from, recently), symbol).flatMap((family) => {
+    const stocks = [...groupBy(family, ({ stock }) => stock)].map(([stock, own]) => ({
+      stock,
+      own,
+      deals: dealsOf(own, parties, sightOf),
+    }));
+    return stocks.map(({ stock, own, deals }) => {
+      const similar = stocks.flatMap((other) => (other.stock === stock ? [] : other.deals)).sort(byTime);
+      const { matches, losses, purchases } = matchLosses(deals, similar);
+      const unmatched = losses.filter((loss) => loss.sale.date >= recently && loss.unmatched > DUST);
+      const isStated = (loss: Loss) => isOnShares(loss) && loss.each !== null;
+      const open = unmatched.filter(isStated);
+      const stillHeld = purchases.filter((opening) => heldOf(opening) > DUST);
+      const holders = own.filter(isShown).flatMap(({ account_id, held }) => {
+        const party = parties.get(account_id);
+        return party ? { party, held } : [];
+      });
+      return {
+        found: rowsOf(
+          matches.filter(
+            ({ loss: { sale }, replacement }) =>
+              isWithin(period, sale.date) && (isShown(sale.party) || isShown(replacement.party)),
+          ),
+        ),
+        losses: losses.filter(({ sale }) => isWithin(period, sale.date) || sale.date >= recently),
+        unsettled: unmatched.filter((loss) => !isStated(loss)),
+        buys: doNotBuy(stock, open, payDays(stock)),
+        sales: holders.flatMap(({ party, held }) => doNotSell(stock, party, held, stillHeld, today)),
+        puts: holders.flatMap(({ party, held }) => putsAtRisk(stock, party, held, open, today)),
+      };
+    });
+  });
+
+  const found = results
+    .flatMap((result) => result.found)
+    .sort((a, b) => compareText(b.sold_on, a.sold_on) || compareText(a.symbol, b.symbol));
+  const losses = results.flatMap((result) => result.losses);
+  const buys = largestFirst(results.flatMap((result) => result.buys));
+  const all = [...parties.values()];
+  const lacksTrades = all.some(
+    ({ account_id, ended_on }) => !sightOf(account_id).hasTrades && (ended_on ?? today) >= period.from,
+  );
+  const lacksPositions = all.some(
+    (party) => isShown(party) && party.ended_on === null && !sightOf(party.account_id).snapshot,
+  );
+  const isUnknown = (days: Period) =>
+    lacksTrades || losses.some(({ sale, each }) => each === null && isWithin(days, sale.date));
+  const isUnknownToday = isUnknown({ from: recently, to: today });
+  const orNull = <Row>(rows: Row[], mayLack: boolean) => (rows.length === 0 && mayLack ? null : rows);
+  return {
+    found: orNull(found, isUnknown(period)),
+    do_not_buy: orNull(buys, isUnknownToday),
+    do_not_sell: orNull(largestFirst(results.flatMap((result) => result.sales)), lacksTrades || lacksPositions),
+    puts_at_risk: orNull(
+      largestFirst(results.flatMap((result) => result.puts)),
+      isUnknownToday || (lacksPositions && buys.length > 0),
+    ),
+    scope: scopeOf({ parties: all, leftOut, sightOf, losses, period, today, count: found.length }),
+    unsettled: results.flatMap((result) => result.unsettled),
+  };
+}
+
+/** The sales that a purchase of the last 30 days can have washed. */
+export const recentSales = (today: Day): Period => ({ from: windowAround(windowAround(today).from).from, to: today });
+
+const WATCHED = 10;
+
+/** For latest.json: the first few of each list, with stated matches before flagged ones. */
+export function washSaleWatch(books: Books, accounts: Account[], today: Day): WashSaleWatch {
+  const { found, do_not_buy, do_not_sell, puts_at_risk, scope } = washSales(books, accounts, today, {
+    period: recentSales(today),
+  });
+  const first = <Row>(rows: Row[] | null | undefined) => rows?.slice(0, WATCHED) ?? null;
+  return {
+    found: first(found?.toSorted((a, b) => compareText(b.certainty, a.certainty))),
+    do_not_buy: first(do_not_buy),
+    do_not_sell: first(do_not_sell),
+    puts_at_risk: first(puts_at_risk),
+    scope: { ...scope, account_ids: scope.account_ids.slice(0, 100), left_out: scope.left_out.slice(0, WATCHED) },
+    left_off: [found, do_not_buy, do_not_sell, puts_at_risk].reduce(
+      (total, rows) => total + Math.max(0, (rows?.length ?? 0) - WATCHED),
+      0,
+    ),
+  };
+}

@@ -9,7 +9,7 @@ import { sum } from "../model/money.ts";
 import type { Reading } from "../model/observation.ts";
 import type { Books } from "./books.ts";
 import { cashDifferences } from "./cash-check.ts";
-import { BOXES, coverageOf, EVENT_SECTIONS, hasEvents } from "./coverage.ts";
+import { boxesOf, coverageOf, EVENT_SECTIONS, hasEvents } from "./coverage.ts";
 import { type Movements, movements } from "./events.ts";
 import { ALL_TIME, isWithin, overlap, type Period } from "./periods.ts";
 
@@ -81,8 +81,8 @@ export function checksOf(books: Books, period: Period, snapshots: Snapshot[]): C
   const found: Checks = { unexplained: [], unchecked: [] };
 
   function blindSpot(id: string, sections: Section[], days: Period): string | undefined {
-    const boxes = sections.filter((name) => !coverage.spans(id, name, days)).map((name) => `"${BOXES[name]}"`);
-    if (boxes.length > 0) return `The ledger lacks ${boxes.join(", ")} for some or all of that time.`;
+    const lacking = sections.filter((section) => !coverage.spans(id, section, days));
+    if (lacking.length > 0) return `The ledger lacks ${boxesOf(lacking)} for some or all of that time.`;
     const isUndated = byAccount
       .get(id)
       ?.filter((statement) => overlap(statement, { from: addDays(days.from, -7), to: addDays(days.to, 7) }))

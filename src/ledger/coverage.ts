@@ -18,6 +18,8 @@ export const BOXES: Record<Section, string> = {
   dividends_due: "Open Dividend Accruals",
 };
 
+export const boxesOf = (sections: Section[]): string => sections.map((section) => `"${BOXES[section]}"`).join(", ");
+
 /** Those whose rows are things that happened. */
 export const EVENT_SECTIONS: Section[] = ["trades", "cash", "option_events", "corporate_actions", "transfers"];
 
@@ -60,8 +62,17 @@ export type Coverage = z.infer<typeof coverageSchema>;
 export const describeGap = ({ account_id, from, to, fix }: Gap): string =>
   `The ledger of ${account_id} lacks ${from === to ? from : `${from} to ${to}`}. ${fix}`;
 
-const fixFor = ({ from, to }: Period): string =>
-  `Use \`run --from ${from} --to ${to}\`, or download those days in IBKR's portal and \`import\` the file.`;
+/** `unticked` are sections that the newest statement came without, so that asking again would not bring them. */
+function fixFor({ from, to }: Period, unticked: Section[]): string {
+  const first = unticked.length > 0 ? `Tick ${boxesOf(unticked)} in the Flex query. Then use` : "Use";
+  return `${first} \`run --from ${from} --to ${to}\`, or download those days in IBKR's portal and \`import\` the file.`;
+}
+
+function gapOf(account_id: string, days: Period, sections: Section[], own: Statement[], before_start = false): Gap {
+  const newest = own.at(-1);
+  const unticked = sections.filter((section) => newest && !newest.sections.includes(section));
+  return { account_id, ...days, sections, before_start, fix: fixFor(days, unticked) };
+}
 
 /**
  * The first day on which an account may have held what it evidently held when its ledger starts. A new account
@@ -108,13 +119,16 @@ export function coverageOf(books: Books, sections: readonly Section[]) {
     const lacking = sections
       .filter((section) => has(account_id, section))
       .map((section) => ({ section, days: holes(spansOf(account_id, section), expected) }));
-    return joined(lacking.flatMap(({ days }) => days)).map((gap) => ({
-      account_id,
-      ...gap,
-      sections: lacking.filter(({ days }) => days.some((hole) => overlap(hole, gap))).map(({ section }) => section),
-      before_start: gap.to < first,
-      fix: fixFor(gap),
-    }));
+    return joined(lacking.flatMap(({ days }) => days)).map((gap) => {
+      const touched = lacking.filter(({ days }) => days.some((hole) => overlap(hole, gap)));
+      return gapOf(
+        account_id,
+        gap,
+        touched.map(({ section }) => section),
+        own,
+        gap.to < first,
+      );
+    });
   }
 
   /** Takes the period as it is. */
@@ -155,16 +169,16 @@ export function coverageOf(books: Books, sections: readonly Section[]) {
 export type LedgerCoverage = ReturnType<typeof coverageOf>;
 
 /**
- * The holes in each account's own ledger, up to its newest statement. A query without activity has none, and neither
- * has an account whose download was only shorter than another's.
+ * The days between an account's statements of activity that none of them spanned. A query without activity has no
+ * such days, and neither has an account whose download was only shorter than another's.
  */
 export function ledgerGaps(books: Books): Gap[] {
-  const { start, during } = coverageOf(books, EVENT_SECTIONS);
-  const withEvents = books.statements.filter(hasEvents);
-  const lastDays = new Map(withEvents.map(({ account_id, to }) => [account_id, to]));
-  const end = withEvents.at(-1)?.to;
-  if (!start || !end) return [];
-  return during({ from: start, to: end }).gaps.filter(
-    (gap) => !gap.before_start && gap.from <= (lastDays.get(gap.account_id) ?? ""),
-  );
+  const spansOf = spanFinder(books);
+  return [...groupBy(books.statements, (statement) => statement.account_id)].flatMap(([id, own]) => {
+    const ticked = EVENT_SECTIONS.filter((section) => spansOf(id, section).length > 0);
+    const spans = joined(ticked.flatMap((section) => spansOf(id, section)));
+    const [first, last] = [spans[0], spans.at(-1)];
+    if (!first || !last) return [];
+    return holes(spans, { from: first.from, to: last.to }).map((days) => gapOf(id, days, ticked, own));
+  });
 }

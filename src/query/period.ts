@@ -2,11 +2,11 @@ import * as z from "zod";
 import { coverageSchema } from "../ledger/coverage.ts";
 import { type PeriodQuestion, RELATIVE_PERIODS, type RelativePeriod } from "../ledger/periods.ts";
 import { EXIT, Failure } from "../model/errors.ts";
+import { dayInput } from "../model/fields.ts";
 import { requireOrder } from "./select.ts";
 
 const CHOICES = `${RELATIVE_PERIODS.join(", ")}, a year such as 2026, or a month such as 2026-12`;
 const PERIOD = new RegExp(`^(${RELATIVE_PERIODS.join("|")}|(19|20|21)\\d\\d(-(0[1-9]|1[0-2]))?)$`);
-const date = z.iso.date("Use a date such as 2026-12-31.").optional();
 
 /** What every view of the ledger takes. */
 export const periodInput = (usual: RelativePeriod) => ({
@@ -15,8 +15,8 @@ export const periodInput = (usual: RelativePeriod) => ({
     .regex(PERIOD, `Use ${CHOICES}.`)
     .optional()
     .describe(`One of ${CHOICES}. The default is ${usual}.`),
-  from: date.describe("First day, in place of a period."),
-  to: date.describe("Last day, in place of a period."),
+  from: dayInput("First day, in place of a period."),
+  to: dayInput("Last day, in place of a period."),
 });
 
 /** What every view of the ledger gives. */

@@ -4,7 +4,8 @@ import { type Lines, lines } from "../render/blocks.ts";
 
 const MOST_NAMED = 10;
 
-const some = (sentences: string[], noun: string): string[] =>
+/** The first few, and a count of the rest. */
+export const some = (sentences: string[], noun: string): string[] =>
   sentences.length > MOST_NAMED
     ? [...sentences.slice(0, MOST_NAMED), `And ${counted(sentences.length - MOST_NAMED, `more ${noun}`)}.`]
     : sentences;

@@ -82,6 +82,15 @@ export function buildProgram(finish: (exitCode: number) => void): Command {
   does(program.command("status").description("freshness, last run and next run"), async (flags) =>
     (await import("./status.ts")).status(flags),
   );
+  does(
+    program
+      .command("report")
+      .description("write the page for a period or some accounts, as one HTML file")
+      .option("--period <period>", "day, 30d, mtd, ytd, 1y, all, a year or a month such as 2026-12 (default: 1y)")
+      .option("--account <id|alias>", "an account or a tax type, or several with commas between (default: all)")
+      .option("--out <file>", "the file to write or replace (default: report.html in the data folder)"),
+    async (flags) => (await import("./page.ts")).page(flags),
+  );
   does(program.command("mcp").description("serve the snapshots to an agent on stdio, read-only"), async (flags) => {
     (await import("../mcp/server.ts")).serve(dataFolder(flags));
     return EXIT.ok;

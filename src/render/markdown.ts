@@ -1,14 +1,15 @@
 import type { Lines, Table } from "./blocks.ts";
-import { printable, tableText } from "./text.ts";
+import { clipped, tableText } from "./text.ts";
 
 const LONGEST_CELL = 40;
 const LONGEST_LINE = 260;
 
 /** Outside text can make no link, image, tag, heading or table cell. */
 export function literal(text: string, longest = LONGEST_CELL): string {
-  const characters = [...printable(text).replace(/ +/g, " ")];
-  const clipped = characters.length > longest ? `${characters.slice(0, longest - 1).join("")}…` : characters.join("");
-  return clipped.replace(/[\\`*[\]<>|#~&@$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=\/\/)|(?<=www)\./gi, "\\$&");
+  return clipped(text, longest).replace(
+    /[\\`*[\]<>|#~&@$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=\/\/)|(?<=www)\./gi,
+    "\\$&",
+  );
 }
 
 const tableRow = (cells: string[]): string => `|${cells.map((cell) => literal(cell)).join("|")}|`;

@@ -4,6 +4,12 @@ import type { Cell, Column, Format, Table } from "./blocks.ts";
 /** Control and direction characters from outside could move the cursor, recolour or reorder what is shown. */
 export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, " ");
 
+export function clipped(text: string, longest: number): string {
+  const plain = printable(text).replace(/ +/g, " ");
+  const characters = plain.length > longest ? [...plain] : [];
+  return characters.length > longest ? `${characters.slice(0, longest - 1).join("")}…` : plain;
+}
+
 const FORMATS: Record<Format, (value: number) => string> = {
   text: String,
   date: String,

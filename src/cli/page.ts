@@ -1,0 +1,27 @@
+import { lstatSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { dataFolder } from "../config/locate.ts";
+import { EXIT, Failure } from "../model/errors.ts";
+import { openData } from "../query/data.ts";
+import { periodInput } from "../query/period.ts";
+import { renderPage } from "../report/page.ts";
+import { writeAtomically, writing } from "../store/write.ts";
+import { type Common, print } from "./context.ts";
+
+export function page(flags: Common & { period?: string; account?: string; out?: string }): number {
+  const [fault] = periodInput("1y").period.safeParse(flags.period).error?.issues ?? [];
+  if (fault) throw new Failure(EXIT.usage, "usage", "That is no period.", fault.message);
+  const folder = dataFolder(flags);
+  const file = flags.out === undefined ? join(folder, "report.html") : resolve(flags.cwd, flags.out);
+  // The page takes the place of what is there, which must not be a folder, a device or a link to something else.
+  if (writing(file, () => lstatSync(file, { throwIfNoEntry: false }))?.isFile() === false)
+    throw new Failure(
+      EXIT.usage,
+      "usage",
+      `${file} is not a plain file.`,
+      "Give --out a file name, such as page.html.",
+    );
+  writeAtomically(dirname(file), basename(file), [renderPage(openData(folder, Date.now), flags)]);
+  print(flags, { file }, () => [[`Written to ${file}`]]);
+  return EXIT.ok;
+}

@@ -1,0 +1,166 @@
+import { scaleBand, scaleLinear, scaleUtc } from "d3-scale";
+import { area, line } from "d3-shape";
+import { h, type VNode } from "preact";
+import { isoInstant } from "../../model/dates.ts";
+import { monthName } from "../../model/labels.ts";
+import type { Format, Series } from "../blocks.ts";
+import { cellText } from "../text.ts";
+
+/* Places are percentages of the frame, so a chart takes any width while its labels keep their size. */
+
+/** More than a screen has room for. */
+const MOST_STRETCHES = 400;
+const MOST_BARS = 60;
+
+type Point = [date: string, value: number | null];
+type Scale = (value: number) => number;
+
+const percent = (place: number): string => `${place.toFixed(2)}%`;
+const short = (value: number): string => String(Number(value.toPrecision(6))).replace("-", "−");
+
+function tickText(value: number, format: Format): string {
+  if (format === "percent" || format === "return") return `${short(value * 100)}%`;
+  const size = Math.abs(value);
+  return size >= 1e6 ? `${short(value / 1e6)}M` : size >= 1e4 ? `${short(value / 1e3)}k` : short(value);
+}
+
+const monthText = (date: string): string => `${monthName(date)} ’${date.slice(2, 4)}`;
+
+/** Zero is on the axis of bars and of rates, whose size is read from it. */
+function valueAxis(values: number[], { shape, format }: Series) {
+  const ends = shape === "bars" || format === "percent" || format === "return" ? [0] : [];
+  const [low, high] = [Math.min, Math.max].map((pick) => values.concat(ends).reduce((a, b) => pick(a, b))) as [
+    number,
+    number,
+  ];
+  const room = low === high ? Math.abs(low) / 100 || (format === "money" || format === "gain" ? 1 : 0.01) : 0;
+  const y = scaleLinear([low - room, high + room], [100, 0]).nice(4);
+  const grid = y
+    .ticks(4)
+    .flatMap((tick) => [
+      h("line", { class: tick === 0 ? "zero" : "grid", x2: "100%", y1: percent(y(tick)), y2: percent(y(tick)) }),
+      h("text", { class: "y", x: -8, y: percent(y(tick)), dy: "0.32em" }, tickText(tick, format)),
+    ]);
+  return { y, grid };
+}
+
+const dateLabel = (place: number, text: string, index: number) =>
+  h("text", { class: index % 2 === 1 ? "x odd" : "x", x: percent(place), y: "100%", dy: 20 }, text);
+
+/** Keeps each stretch's highest and lowest point, and a gap if it has one. */
+function thinned(points: Point[]): Point[] {
+  const size = Math.ceil(points.length / MOST_STRETCHES);
+  return points.flatMap((_, start) => {
+    if (start % size !== 0) return [];
+    const stretch = points.slice(start, start + size);
+    const known = stretch.filter(([, value]) => value !== null).sort((a, b) => (a[1] ?? 0) - (b[1] ?? 0));
+    const kept = [points[0], known[0], known.at(-1), stretch.find(([, value]) => value === null), points.at(-1)];
+    return stretch.filter((point) => kept.includes(point));
+  });
+}
+
+function lines(series: Series, y: Scale): VNode[] {
+  const { dates, tracks, format } = series;
+  const x = scaleUtc([Date.parse(dates[0] ?? ""), Date.parse(dates.at(-1) ?? "")], [0, 100]);
+  const [across, up] = [([date]: Point) => x(Date.parse(date)), ([, value]: Point) => y(value ?? 0)];
+  const isKnown = ([, value]: Point) => value !== null;
+  const floor = format === "percent" || format === "return" ? y(0) : 100;
+  const paths = tracks.flatMap(({ values }, index) => {
+    const points = thinned(dates.map((date, at) => [date, values[at] ?? null]));
+    return [
+      index === 0 && h("path", { class: "wash", d: area(across, floor, up).defined(isKnown).digits(2)(points) }),
+      h("path", { class: `stroke track${index}`, d: line(across, up).defined(isKnown).digits(2)(points) }),
+    ];
+  });
+  const days = x
+    .ticks(7)
+    .map((tick) => isoInstant(tick.getTime()))
+    .filter((tick) => tick.includes("T00:00"));
+  const byMonth = days.length > 1 && days.every((day) => day.slice(8, 10) === "01");
+  return [
+    h("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, paths),
+    ...days.map((day, index) =>
+      dateLabel(x(Date.parse(day)), byMonth ? monthText(day) : `${monthName(day)} ${Number(day.slice(8, 10))}`, index),
+    ),
+  ] as VNode[];
+}
+
+/** Each month's parts, piled up from zero, or down where they are negative. */
+function piles({ dates, tracks }: Series) {
+  return dates.map((date, at) => {
+    const ends = { up: 0, down: 0 };
+    const parts = tracks.map(({ label, values }) => {
+      const value = values[at] ?? null;
+      const side = (value ?? 0) < 0 ? "down" : "up";
+      const from = ends[side];
+      ends[side] += value ?? 0;
+      return { label, value, from, to: ends[side] };
+    });
+    return { date, parts, ...ends };
+  });
+}
+
+function bars(series: Series, y: Scale): VNode[] {
+  const x = scaleBand(series.dates, [0, 100]).padding(0.3);
+  const width = Math.min(x.bandwidth(), 12);
+  const every = Math.ceil(series.dates.length / 7);
+  return piles(series).flatMap(({ date, parts }, at) => {
+    const middle = (x(date) ?? 0) + x.bandwidth() / 2;
+    const rectangles = parts.map(({ label, value, from, to }, index) =>
+      value
+        ? h(
+            "rect",
+            {
+              class: `track${index}`,
+              x: percent(middle - width / 2),
+              width: percent(width),
+              y: percent(y(Math.max(from, to))),
+              height: percent(Math.abs(y(from) - y(to))),
+            },
+            h("title", null, `${monthText(date)}, ${label}: ${cellText(value, series.format)}`),
+          )
+        : null,
+    );
+    const isUnknown = parts.every(({ value }) => value === null);
+    return [
+      ...rectangles,
+      isUnknown && h("text", { class: "x", x: percent(middle), y: percent(y(0)), dy: -6 }, "?"),
+      at % every === 0 && dateLabel(middle, monthText(date), at / every),
+    ];
+  }) as VNode[];
+}
+
+/** Nothing, where there is too little to draw. */
+export function chart(whole: Series): VNode | null {
+  const isBars = whole.shape === "bars";
+  const first = isBars ? -MOST_BARS : 0;
+  const tracks = whole.tracks
+    .map(({ label, values }) => ({ label, values: values.slice(first) }))
+    .filter(({ values }) => values.some((value) => (isBars ? value : value !== null)));
+  const series = { ...whole, dates: whole.dates.slice(first), tracks };
+  if (tracks.length === 0 || (!isBars && series.dates.length < 2)) return null;
+  const values = isBars
+    ? piles(series).flatMap(({ up, down }) => [up, down])
+    : tracks.flatMap((track) => track.values.filter((value) => value !== null));
+  const { y, grid } = valueAxis(values, series);
+  const title = series.title + (series.dates.length < whole.dates.length ? `, the last ${MOST_BARS} months only` : "");
+  const keys = tracks.map(({ label }, index) => h("span", { class: `key track${index}` }, label));
+  const hasGaps = tracks.some((track) => track.values.includes(null));
+  return h(
+    "figure",
+    { class: `${series.shape} ${series.name}` },
+    h(
+      "figcaption",
+      null,
+      h("h3", null, title),
+      whole.tracks.length > 1 && keys,
+      hasGaps && h("span", null, "Gaps are unknown, not zero"),
+    ),
+    h(
+      "svg",
+      { class: "chart", role: "img", "aria-label": `${title}, ${series.dates[0]} to ${series.dates.at(-1)}` },
+      grid,
+      (isBars ? bars : lines)(series, y),
+    ),
+  ) as VNode;
+}

@@ -1,8 +1,12 @@
 import * as z from "zod";
 import { dividendDueSchema } from "../model/activity.ts";
-import { amount, list, maybeText, text } from "../model/fields.ts";
+import { type Day, daysBetween } from "../model/dates.ts";
+import { amount, day, list, maybeText, number, text } from "../model/fields.ts";
+import { isPricedInPercent } from "../model/instrument.ts";
+import { instrumentLabel } from "../model/labels.ts";
 import { compareText, groupBy } from "../model/lists.ts";
 import { type Amount, sumToCents } from "../model/money.ts";
+import type { Account } from "../portfolio/schema/account.ts";
 import type { Books } from "./books.ts";
 import { BOXES } from "./coverage.ts";
 import { accountFields } from "./tallies.ts";
@@ -65,3 +69,29 @@ export function dividendsDue(books: Books): z.infer<typeof dividendsDueSchema> {
   const { dividends_due, dividends_due_reason } = duesOf(books);
   return dividends_due_reason ? null : (dividends_due?.slice(0, MOST_IN_HEADLINE) ?? null);
 }
+
+const MATURES_SOON = 60;
+
+export const maturingSchema = list(
+  z.object({
+    account_id: accountFields.account_id,
+    symbol: text("IBKR's symbol."),
+    label: text("Its description."),
+    maturity: day("The day on which it is repaid."),
+    face_value: number("What is repaid."),
+    currency: maybeText("Of `face_value`."),
+  }),
+  `Bills and bonds that are repaid within ${MATURES_SOON} days, soonest first. It needs the field Maturity of Open Positions.`,
+);
+
+export const maturingIn = (accounts: Account[], today: Day): z.infer<typeof maturingSchema> =>
+  accounts
+    .flatMap(({ account_id, positions }) =>
+      positions.flatMap((position) => {
+        const { symbol, maturity, quantity: face_value, currency } = position;
+        if (!maturity || !isPricedInPercent(position.asset_class) || daysBetween(today, maturity) > MATURES_SOON)
+          return [];
+        return { account_id, symbol, label: instrumentLabel(position, today), maturity, face_value, currency };
+      }),
+    )
+    .sort((a, b) => compareText(a.maturity, b.maturity));

@@ -1,14 +1,15 @@
 import * as z from "zod";
 import type { Statement } from "../model/activity.ts";
 import { type Day, weekdayAfter } from "../model/dates.ts";
-import { amount, keysOf, list, maybeText, text } from "../model/fields.ts";
+import { amount, keyed, keysOf, list, maybeText, text } from "../model/fields.ts";
 import { money } from "../model/labels.ts";
 import { groupBy, pick } from "../model/lists.ts";
 import { type Amount, minus, sum } from "../model/money.ts";
 import { isIra, TAX_TYPES } from "../model/preferences.ts";
-import { type AccountHistory, accountHistories, closesOf, inBaseCurrency } from "./account-history.ts";
+import { type AccountHistory, accountHistories, closesOf } from "./account-history.ts";
 import type { Books } from "./books.ts";
 import { coverageOf, type LedgerCoverage } from "./coverage.ts";
+import { inBaseCurrency } from "./moves.ts";
 import type { Period, PeriodQuestion } from "./periods.ts";
 import { drawdown } from "./return-math.ts";
 import { closesWithin, fraction, growthOf, returnsOf, returnsSchema } from "./returns.ts";
@@ -37,12 +38,9 @@ export const performanceHeadlineSchema = z.object({
 export const performanceSchema = z.object({
   totals: returnsSchema.describe("The accounts together. Money moved between them is no flow."),
   periods: performanceHeadlineSchema.describe("The accounts together, whatever the period asked for."),
-  by_tax_type: list(
-    z.object({
-      tax_type: z.enum(GROUPS).describe("`iras` is the IRAs of all kinds together."),
-      ...returnsSchema.shape,
-    }),
-    "The accounts of each tax type together.",
+  by_tax_type: keyed(
+    returnsSchema,
+    "The accounts of each tax type together. The key `iras` has the IRAs of all kinds.",
   ),
   accounts: list(
     z.object({
@@ -136,11 +134,11 @@ export function performanceOf(books: Books, question: PeriodQuestion, asOf: Day)
 
   const byType = groupBy(members, ({ row }) => row.tax_type);
   const iras = members.filter(({ history: { account } }) => isIra(account.tax_type, account.customer_type));
-  const by_tax_type = GROUPS.flatMap((tax_type) => {
+  const groups = GROUPS.flatMap((tax_type) => {
     const [first, ...others] = (tax_type === "iras" ? iras : byType.get(tax_type)) ?? [];
     if (!first) return [];
     const together = () => returnsOf(valuationOf([first, ...others].map(({ history }) => history)), period);
-    return { tax_type, ...(others.length === 0 ? first.returns : together()) };
+    return [[tax_type, others.length === 0 ? first.returns : together()] as const];
   });
   const by_month = monthsOf(period)
     .filter((month) => closesWithin(household, month))
@@ -149,7 +147,7 @@ export function performanceOf(books: Books, question: PeriodQuestion, asOf: Day)
   const performance: Performance = {
     totals,
     periods: headline(household, coverage, asOf),
-    by_tax_type,
+    by_tax_type: Object.fromEntries(groups),
     accounts: members.map(({ row }) => row),
     by_month,
     warnings: members.flatMap(({ warnings }) => warnings),

@@ -1,7 +1,8 @@
 import { type Day, weekdayBefore } from "../model/dates.ts";
 import { compareText } from "../model/lists.ts";
 import { type Amount, minus, sum } from "../model/money.ts";
-import type { AccountHistory, Move } from "./account-history.ts";
+import type { AccountHistory } from "./account-history.ts";
+import type { Move } from "./moves.ts";
 import { dayReturn, dietzReturn, type Flow } from "./return-math.ts";
 
 /** From one close that all accounts have to the next. */

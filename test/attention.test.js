@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { notice, onePerPosition, withAliases, worstFirst } from "../src/portfolio/attention.ts";
+import { notice, withAliases, worstFirst } from "../src/portfolio/attention.ts";
 import { portfolioOf } from "../src/query/data.ts";
+import { allAttentionLines } from "../src/views/envelope.ts";
 import { codes, directoryOf, snapshotOf } from "./support/snapshot.js";
 import { contract, shares } from "./support/xml.js";
 
@@ -98,10 +99,10 @@ test("a reader counts again from its own day, and keeps the amounts", () => {
 test("a person gets one line for a position, which says each thing once", () => {
   const { attention } = withCash(shares("XYZ", 1), put("XYZ", -1, { expiry: "20270108", markPrice: 7 }));
   const others = [notice("source_failed", "One."), notice("source_failed", "Two.")];
-  expect(onePerPosition([...attention, ...others]).map(({ message }) => message)).toEqual([
-    "Short put is in the money and may be assigned. It expires on 2027-01-08. Short put is in its last week. Short put has lost 500.00 USD, against a premium of 200.00.",
-    "One.",
-    "Two.",
+  expect(allAttentionLines([...attention, ...others], [], "2027-01-01")).toEqual([
+    "Warning, U1, XYZ Jan 8 55 put: Short put is in the money and may be assigned. It expires on 2027-01-08. Short put is in its last week. Short put has lost 500.00 USD, against a premium of 200.00.",
+    "Warning: One.",
+    "Warning: Two.",
   ]);
 });
 

@@ -1,6 +1,6 @@
 import { symbolKey } from "../model/instrument.ts";
 import { money } from "../model/labels.ts";
-import { compareText, distinct, groupBy } from "../model/lists.ts";
+import { compareText } from "../model/lists.ts";
 import { type Amount, convert } from "../model/money.ts";
 import { accountFindings, cashFindings } from "./account-findings.ts";
 import { ATTENTION, type AttentionCode, SEVERITIES } from "./codes.ts";
@@ -41,15 +41,6 @@ export const worstFirst = (entries: Attention[]): Attention[] =>
       (RANKS.get(a.code) ?? 0) - (RANKS.get(b.code) ?? 0) ||
       compareText(a.account_id, b.account_id),
   );
-
-/** For a person: the entries about one position become the worst of them, with the sentences of all. */
-export function onePerPosition(entries: Attention[]): Attention[] {
-  const groups = groupBy(entries, (entry) => (entry.symbol === null ? entry : `${entry.account_id}\n${entry.symbol}`));
-  return [...groups.values()].map((group) => ({
-    ...group[0],
-    message: distinct(group.flatMap(({ message }) => message.split(/(?<=\.) /))).join(" "),
-  }));
-}
 
 /** `toBase` is the rate of the findings' amounts to the account's base currency. */
 function entriesOf(findings: Iterable<Finding>, account: Account, toBase: Amount, rateOf: Converter, symbol?: string) {

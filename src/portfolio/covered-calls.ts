@@ -10,8 +10,6 @@ import { listingOf } from "./listing.ts";
 import type { Market } from "./market.ts";
 import { deliverableShares, isPlaceholder } from "./shares.ts";
 
-export { candidatesOf } from "./candidates.ts";
-
 export interface LotContext {
   coverage: Coverage;
   market: Market;

@@ -35,7 +35,7 @@ export const balances = view({
     ),
   }),
   list: "balances",
-  concerns: ["puts_exceed_cash"],
+  concerns: ["puts_exceed_cash", "puts_need_margin", "margin_loan"],
   answer(data, question) {
     const { portfolio, accounts, head } = select(data, question);
     const { snapshot, rateOf } = portfolio;

@@ -2,7 +2,7 @@ import type { Day } from "../model/dates.ts";
 import { flag, list, number } from "../model/fields.ts";
 import { symbolMatcher } from "../model/instrument.ts";
 import { counted, inWords, symbolLabel } from "../model/labels.ts";
-import { groupBy } from "../model/lists.ts";
+import { distinct, groupBy } from "../model/lists.ts";
 import { parseOptionSymbol, tickerOfRoot } from "../model/option-symbol.ts";
 import type { AttentionCode } from "../portfolio/codes.ts";
 import { type Attention, attentionSchema } from "../portfolio/schema/attention.ts";
@@ -27,7 +27,12 @@ export function envelope() {
 }
 
 /** Any other entry without a symbol is about the data itself, and so is in every answer. */
-const ABOUT_POSITIONS = new Set<AttentionCode>(["puts_exceed_cash", "options_unchecked"]);
+const ABOUT_POSITIONS = new Set<AttentionCode>([
+  "puts_exceed_cash",
+  "puts_need_margin",
+  "margin_loan",
+  "options_unchecked",
+]);
 
 export function withRelevantAttention<Answer extends Head>(
   answer: Answer,
@@ -70,7 +75,8 @@ export function allAttentionLines(attention: Attention[], accounts: Named[], nea
     const { severity, account_id, symbol } = group[0];
     const place = [account_id && (aliases.get(account_id) ?? account_id), symbol && symbolLabel(symbol, near)];
     const subject = [SEVERITIES[severity], ...place].filter(Boolean).join(", ");
-    return `${subject}: ${group.map(({ message }) => message).join(" ")}`;
+    const sentences = distinct(group.flatMap(({ message }) => message.split(/(?<=\.) /)));
+    return `${subject}: ${sentences.join(" ")}`;
   });
 }
 

@@ -21,7 +21,14 @@ const BRIEF = [
 const COVERED_CALLS = [
   ...["covered_call_lots", "covered_call_lots_available", "covered_call_candidate", "covered_call_reason"],
 ] as const;
-const STOCK_ONLY = new Set([...COVERED_CALLS, "options_listed", "shares_per_contract", "shares_to_next_lot"]);
+const STOCK_ONLY = new Set([
+  ...COVERED_CALLS,
+  "options_listed",
+  "shares_per_contract",
+  "shares_to_next_lot",
+  "shares_committed",
+  "shares_free",
+]);
 
 function output() {
   const weight = amount("Fraction of the household's value.");

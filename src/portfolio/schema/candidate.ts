@@ -29,9 +29,18 @@ export const candidateSchema = z.object({
   break_even: amount(
     "The strike that avoids a loss, counting the premium of the open wheel campaign. Not in daily snapshots.",
   ),
+  break_even_reason: maybeText("Why an open campaign has no break-even, and how to supply what is missing."),
   wash_sale_caution: maybeText(
     "How a sale at a loss could be washed. Null is no promise that it cannot. Not in daily snapshots.",
   ),
 });
 
+export const nearLotSchema = candidateSchema
+  .pick({ account_id: true, alias: true, symbol: true, currency: true, price: true })
+  .extend({
+    shares_needed: number("Shares to buy for one more lot that is free to back a call."),
+    cost_to_complete: amount("Those shares at `price`."),
+  });
+
+export type NearLot = z.infer<typeof nearLotSchema>;
 export type Candidate = z.infer<typeof candidateSchema>;

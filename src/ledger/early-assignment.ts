@@ -1,0 +1,54 @@
+import * as z from "zod";
+import { type Day, weekdayBefore } from "../model/dates.ts";
+import { amount, maybeDay, maybeFlag } from "../model/fields.ts";
+import { symbolKey } from "../model/instrument.ts";
+import { type OptionPosition, perUnit, timeValue } from "../portfolio/option-figures.ts";
+import type { Books } from "./books.ts";
+import { type NextDividend, nextDividends } from "./next-dividend.ts";
+
+export const earlyAssignmentSchema = z.object({
+  early_assignment_risk: maybeFlag(
+    "Short calls: in the money, with less time value than a dividend before expiry. Null without a date. It is a screen, not a probability.",
+  ),
+  ex_date: maybeDay("Short calls: the next ex-dividend date, if it is by expiry."),
+  ex_date_estimated: maybeFlag("That date and its dividend are projected from past ones."),
+  dividend_per_share: amount("That dividend."),
+  act_by: maybeDay("With that risk, the last weekday before the ex-date."),
+});
+
+type EarlyAssignment = z.infer<typeof earlyAssignmentSchema>;
+
+const NOTHING: EarlyAssignment = {
+  early_assignment_risk: null,
+  ex_date: null,
+  ex_date_estimated: null,
+  dividend_per_share: null,
+  act_by: null,
+};
+
+function screen(call: OptionPosition, next: NextDividend | null | undefined): EarlyAssignment {
+  const { expiry, in_the_money, expired_unsettled } = call.option;
+  const isSafe = in_the_money === false || expired_unsettled;
+  if (!next || expiry === null) return { ...NOTHING, early_assignment_risk: isSafe ? false : null };
+  if (next.ex_date > expiry) return { ...NOTHING, early_assignment_risk: false };
+  const [left, dividend] = [timeValue(call), perUnit(next.per_share, call)];
+  const risk = isSafe ? false : left === null || dividend === null ? null : left < dividend;
+  return {
+    early_assignment_risk: risk,
+    ex_date: next.ex_date,
+    ex_date_estimated: next.estimated,
+    dividend_per_share: next.per_share,
+    act_by: risk ? weekdayBefore(next.ex_date) : null,
+  };
+}
+
+/** A dividend in any account shows the stock's dates, so `books` are the household's. Only a short call opens them. */
+export function earlyAssignmentScreen(books: () => Books, today: Day): (position: OptionPosition) => EarlyAssignment {
+  let dividends: ReturnType<typeof nextDividends> | undefined;
+  return (position) => {
+    const { option, quantity, currency, asset_class } = position;
+    if (quantity > 0 || option.right !== "call" || asset_class !== "option") return NOTHING;
+    dividends ??= nextDividends(books(), today);
+    return screen(position, dividends.get(symbolKey({ symbol: option.underlying ?? "", currency })));
+  };
+}

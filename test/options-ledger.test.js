@@ -1,0 +1,176 @@
+import { describe, expect, test } from "vitest";
+import { ledgerAttention } from "../src/ledger/attention.ts";
+import { withLedger } from "../src/ledger/candidates.ts";
+import { earlyAssignmentScreen } from "../src/ledger/early-assignment.ts";
+import { booked, closedLot, closing, dividend, dividendDue, option, trade } from "./support/activity.js";
+import { booksOf } from "./support/books.js";
+import { snapshotOfXml } from "./support/snapshot.js";
+import { contract, shares, statement } from "./support/xml.js";
+
+const TODAY = "2027-01-01";
+const YEAR = { from: "20260101", cash: 1e6, trades: [], cashTransactions: [], corporateActions: [], transfers: [] };
+
+function household(...parts) {
+  const xml = statement(...parts.map((part) => ({ ...YEAR, ...part })));
+  const books = booksOf(xml, { accounts: { U1: { alias: "Joint" } } });
+  const { accounts, covered_call_candidates: candidates } = snapshotOfXml(xml);
+  return {
+    books,
+    accounts,
+    candidates: () => withLedger(candidates, books, accounts, TODAY),
+    attention: (since = "2026-12-30") => ledgerAttention(books, accounts, since, TODAY),
+  };
+}
+
+describe("early assignment", () => {
+  const paid = (exDate, each = 2, kind = "Ordinary") =>
+    dividend(exDate, "XYZ", each * 100, {
+      exDate,
+      description: `XYZ CASH DIVIDEND USD ${each} PER SHARE (${kind} Dividend)`,
+    });
+  const QUARTERS = [paid("20260406", 1.9), paid("20260706", 1.9), paid("20261005")];
+  const withCall = ({ stock = 100, mark = 10, expiry = "20270115", ...rest }) =>
+    household({
+      positions: [
+        shares("XYZ", 100, { markPrice: stock }),
+        contract("XYZ", -1, { strike: 90, markPrice: mark, expiry }),
+      ],
+      cashTransactions: QUARTERS,
+      ...rest,
+    });
+  function screened(given, today = TODAY) {
+    const { books, accounts } = withCall(given);
+    return earlyAssignmentScreen(() => books, today)(accounts[0].positions[1]);
+  }
+
+  test("a call with less time value than the projected dividend is flagged, as an estimate", () => {
+    expect(screened({ mark: 11.99 })).toEqual({
+      early_assignment_risk: true,
+      ex_date: "2027-01-04",
+      ex_date_estimated: true,
+      dividend_per_share: 2,
+      act_by: "2027-01-01",
+    });
+    expect(withCall({}).attention()).toMatchObject([{ code: "early_assignment_risk", amount: 200, alias: "Joint" }]);
+  });
+
+  test("enough time value, a call out of the money or an expiry before the date is no risk", () => {
+    const cases = [{ mark: 12.5 }, { mark: 12 }, { stock: 89, mark: 0.4 }, { expiry: "20270102" }];
+    expect(cases.map((given) => screened(given).early_assignment_risk)).toEqual([false, false, false, false]);
+  });
+
+  test("without two ex-dates, or without a mark, it is unknown", () => {
+    const undated = QUARTERS.map((row) => ({ ...row, exDate: undefined }));
+    for (const given of [{ cashTransactions: undated }, { cashTransactions: QUARTERS.slice(2) }, { mark: 0 }])
+      expect(screened(given).early_assignment_risk).toBeNull();
+  });
+
+  test("a date that IBKR states is no estimate", () => {
+    const dividendsDue = [dividendDue("XYZ", "20270107", "20270120", 300, { grossRate: 3 })];
+    expect(screened({ dividendsDue })).toMatchObject({
+      ex_date: "2027-01-07",
+      ex_date_estimated: false,
+      dividend_per_share: 3,
+    });
+  });
+
+  test("a missed or special dividend does not move the date, and an overdue one stays due for a week", () => {
+    const cashTransactions = [paid("20260105"), ...QUARTERS.slice(1), paid("20261201", 9, "Bonus")];
+    expect(screened({ cashTransactions })).toMatchObject({ ex_date: "2027-01-04", dividend_per_share: 2 });
+    const on = (today) => screened({ expiry: "20270618" }, today).ex_date;
+    expect(["2027-01-11", "2027-01-12"].map(on)).toEqual(["2027-01-12", "2027-04-05"]);
+  });
+});
+
+const PUT = option("XYZ", { right: "P", strike: 50, expiry: "20261231" });
+const assignedOn = (date, more) => [
+  trade("20261102", PUT, -1, 2, { ibCommission: -1 }),
+  trade(date, PUT, 1, 0, { ...booked("A"), ...closing(-199, 0), ...more }),
+  trade(date, "XYZ", 100, 50, { ...booked("A"), cost: 4801, ...more }),
+];
+const SOLD_AT_A_LOSS = [
+  trade("20260202", "XYZ", 100, 60),
+  trade("20261215", "XYZ", -100, 50, closing(6000, -1000)),
+  closedLot("XYZ", 100, "20260202", 6000, -1000),
+];
+const roth = (parts) => ({ id: "U2", type: "IRA-Roth New", ...parts });
+
+describe("attention from the ledger", () => {
+  test("an assignment is news from the statement that reports it, and only then", () => {
+    const { attention } = household({
+      positions: [shares("XYZ", 100)],
+      trades: assignedOn("20261230", { reportDate: "20261231" }),
+    });
+    expect(attention()).toMatchObject([{ code: "assigned", amount: 5000, alias: "Joint", symbol: PUT.symbol }]);
+    expect([attention(null).length, attention("2026-12-31").length]).toEqual([1, 0]);
+  });
+
+  test("a wash sale is news once, and says when the loss is gone for good", () => {
+    const bought = roth({
+      positions: [shares("XYZ", 40)],
+      trades: [trade("20261230", "XYZ", 40, 50, { reportDate: "20261231" })],
+    });
+    const { attention } = household({ trades: SOLD_AT_A_LOSS }, bought);
+    expect(attention()).toMatchObject([
+      { code: "wash_sale", account_id: "U1", symbol: "XYZ", amount: 400, message: expect.stringContaining("for good") },
+    ]);
+    expect(attention("2026-12-31")).toEqual([]);
+  });
+
+  test("a put in any account looms while its assignment is likely to wash a loss", () => {
+    const withPut = (terms) =>
+      household(
+        { trades: SOLD_AT_A_LOSS },
+        roth({ positions: [contract("XYZ", -1, { right: "P", ...terms })] }),
+      ).attention();
+    expect(withPut({ expiry: "20270108" })).toMatchObject([{ code: "wash_sale_risk", account_id: "U2", amount: 1000 }]);
+    expect([withPut({ expiry: "20270115" }), withPut({ expiry: "20270108", markPrice: 0.01 })]).toEqual([[], []]);
+  });
+
+  test("a covered call in the money looms when it would sell at a loss after a recent purchase", () => {
+    const withCall = (strike) =>
+      household(
+        {
+          positions: [shares("XYZ", 100, { costBasisPrice: 60 }), contract("XYZ", -1, { strike, expiry: "20270108" })],
+        },
+        roth({ positions: [shares("XYZ", 100)], trades: [trade("20261221", "XYZ", 100, 50)] }),
+      ).attention();
+    expect([withCall(48), withCall(52)]).toMatchObject([[{ code: "wash_sale_risk", amount: 1000 }], []]);
+  });
+
+  test("a roll at a loss is an ordinary day", () => {
+    const [first, second] = [{ expiry: "20270108" }, { expiry: "20270219" }];
+    const trades = [
+      trade("20261201", option("XYZ", first), -1, 1),
+      trade("20261231", option("XYZ", first), 1, 1.5, closing(-100, -50)),
+      closedLot(option("XYZ", first), -1, "20261201", -100, -50),
+      trade("20261231", option("XYZ", second), -1, 2),
+    ];
+    expect(household({ positions: [shares("XYZ", 100), contract("XYZ", -1, second)], trades }).attention()).toEqual([]);
+  });
+});
+
+describe("candidates", () => {
+  test("the break-even counts the premium once", () => {
+    const positions = [shares("XYZ", 100, { costBasisPrice: 48.01 })];
+    expect(household({ positions, trades: assignedOn("20261120") }).candidates()).toMatchObject([
+      { break_even: 48.01, break_even_reason: null, wash_sale_caution: null },
+    ]);
+  });
+
+  test("a campaign that began before the ledger has none, and says how to get it", () => {
+    expect(household({ positions: [shares("XYZ", 300)], trades: assignedOn("20261120") }).candidates()).toMatchObject([
+      { break_even: null, break_even_reason: expect.stringContaining("run --from") },
+    ]);
+  });
+
+  test("a purchase in another account is a caution on losing shares, and a loss one on buying more", () => {
+    const bought = roth({ positions: [shares("XYZ", 40)], trades: [trade("20261221", "XYZ", 40, 50)] });
+    const [losing] = household({ positions: [shares("XYZ", 100, { costBasisPrice: 60 })] }, bought).candidates();
+    expect(losing.wash_sale_caution).toBe(
+      "A loss before 2027-01-21 would be washed on 40 shares by the purchase of 2026-12-21.",
+    );
+    const [held] = household({ trades: SOLD_AT_A_LOSS }, roth({ positions: [shares("XYZ", 100)] })).candidates();
+    expect(held.wash_sale_caution).toBe("Buying it or its calls before 2027-01-15 would wash the loss of 2026-12-15.");
+  });
+});

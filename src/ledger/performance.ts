@@ -10,7 +10,7 @@ import { type AccountHistory, accountHistories, closesOf } from "./account-histo
 import type { Books } from "./books.ts";
 import { coverageOf, type LedgerCoverage } from "./coverage.ts";
 import { inBaseCurrency } from "./moves.ts";
-import type { Period, PeriodQuestion } from "./periods.ts";
+import { askedPeriod, cutPeriod, type Period, type PeriodQuestion } from "./periods.ts";
 import { drawdown } from "./return-math.ts";
 import { closesWithin, fraction, growthOf, returnsOf, returnsSchema } from "./returns.ts";
 import { accountFields, monthsOf, named } from "./tallies.ts";
@@ -58,7 +58,7 @@ export const performanceSchema = z.object({
 
 export type Performance = z.infer<typeof performanceSchema>;
 
-export const performanceCoverage = (books: Books): LedgerCoverage => coverageOf(books, ["values", "cash", "transfers"]);
+const performanceCoverage = (books: Books): LedgerCoverage => coverageOf(books, ["values", "cash", "transfers"]);
 
 const householdOf = (books: Books): Valuation => {
   const historyOf = accountHistories(books);
@@ -67,7 +67,7 @@ const householdOf = (books: Books): Valuation => {
 
 function headline(valuation: Valuation, coverage: LedgerCoverage, asOf: Day): Performance["periods"] {
   const over = (period: string) =>
-    pick(returnsOf(valuation, coverage.asked({ period }, asOf).period), ...keysOf(brief.shape));
+    pick(returnsOf(valuation, cutPeriod(askedPeriod({ period }, asOf), coverage.start, asOf)), ...keysOf(brief.shape));
   return { day: over("day"), mtd: over("mtd"), ytd: over("ytd"), "1y": over("1y"), all: over("all") };
 }
 

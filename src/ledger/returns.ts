@@ -7,7 +7,7 @@ import { BOXES } from "./coverage.ts";
 import type { Move } from "./moves.ts";
 import type { Period } from "./periods.ts";
 import { annualised, drawdown, type Growth, moneyWeighted } from "./return-math.ts";
-import { flowsIn, isExpected, isFlow, type Step, stepsBetween, type Valuation } from "./valuation.ts";
+import { datedFlows, flowsIn, isExpected, isFlow, type Step, stepsBetween, type Valuation } from "./valuation.ts";
 
 export const returnsSchema = z.object({
   from: day("First day. It is later than the period's where the accounts' values start later."),
@@ -104,9 +104,7 @@ function ratesOf(steps: Step[], calendarDays: number) {
   const growth = growthOf(steps);
   const twr = broken ? null : (growth.at(-1)?.index ?? 1) - 1;
   const fall = broken ? undefined : drawdown(growth);
-  const flows = invested.flatMap(({ moves }) =>
-    moves.filter(isFlow).map(({ date, amount }) => ({ date, amount: amount ?? 0 })),
-  );
+  const flows = datedFlows(invested.flatMap(({ moves }) => moves));
   // Within one day there is no timing to weigh, and XIRR would put that day's flows at the close.
   const mwr =
     invested.length === 1 && !first.estimated

@@ -25,6 +25,8 @@ export interface Valuation {
 
 export const isFlow = ({ kind }: Move): boolean => kind === "flow" || kind === "member";
 export const flowsIn = (moves: Move[]): Amount => sum(moves.filter(isFlow).map(({ amount }) => amount));
+export const datedFlows = (moves: Move[]): Flow[] =>
+  moves.flatMap((move) => (isFlow(move) && move.amount ? { date: move.date, amount: move.amount } : []));
 
 /** An account that has not ended is expected on every later day, so one that lags is missing and not worth nothing. */
 export const isExpected = ({ account, first, last }: AccountHistory, day: Day): boolean =>
@@ -54,23 +56,16 @@ function totals(histories: AccountHistory[]): Map<Day, number> {
 }
 
 function stepOf(opening: Flow, closing: Flow, moves: Move[]): Step {
-  const step = { opening, closing, moves, estimated: false };
-  if (flowsIn(moves) === null) return { ...step, rate: null };
-  const flows = moves.filter(isFlow).map(({ date, kind, amount }) => ({ date, kind, amount: amount ?? 0 }));
-  const total = (isWanted: (flow: (typeof flows)[number]) => boolean) =>
-    sum(flows.filter(isWanted).map(({ amount }) => amount)) ?? 0;
-  if (flows.length === 0) return { ...step, rate: dayReturn(opening.amount, closing.amount, 0) };
-  if (weekdayBefore(closing.date) > opening.date)
-    return { ...step, rate: dietzReturn(opening, closing, flows), estimated: true };
+  const step = (rate: number | null, estimated = false) => ({ opening, closing, moves, rate, estimated });
+  if (!moves.some(isFlow)) return step(dayReturn(opening.amount, closing.amount, 0));
+  if (flowsIn(moves) === null) return step(null);
+  if (weekdayBefore(closing.date) > opening.date) return step(dietzReturn(opening, closing, datedFlows(moves)), true);
+  const total = (isWanted: (move: Move) => boolean) => flowsIn(moves.filter(isWanted)) ?? 0;
   // An account leaves before the day and joins after it, so it has no part in that day's return.
   const left = total(({ kind, date }) => kind === "member" && date === opening.date);
   const joined = total(({ kind, date }) => kind === "member" && date !== opening.date);
-  const rate = dayReturn(
-    sum([opening.amount, left]) ?? 0,
-    minus(closing.amount, joined) ?? 0,
-    total(({ kind }) => kind === "flow"),
-  );
-  return { ...step, rate };
+  const flow = total(({ kind }) => kind === "flow");
+  return step(dayReturn(sum([opening.amount, left]) ?? 0, minus(closing.amount, joined) ?? 0, flow));
 }
 
 export function valuationOf(histories: AccountHistory[]): Valuation {

@@ -1,0 +1,118 @@
+import { describe, expect, test } from "vitest";
+import { gainsOf } from "../src/ledger/gains.ts";
+import { sumToCents } from "../src/model/money.ts";
+import { closedLot, closing, corporateAction, trade, washSale } from "./support/activity.js";
+import { books, settled, WHEEL } from "./support/earnings.js";
+
+const gains = (account, period = "2026") => gainsOf(books(...[account].flat()), { period }, "2026-12-31");
+
+describe("realized gains", () => {
+  const sale = (date, gain, more) => trade(date, "KO", -10, 100, { ...closing(1000 - gain, gain), ...more });
+  const sold = (date, gain, more) => [sale(date, gain, more), closedLot("KO", 10, "20260102", 1000 - gain, gain)];
+
+  test("hold an assigned premium once, in the shares", () => {
+    const { totals, lots } = gains(WHEEL);
+    expect(totals).toMatchObject({ realized: 626, short_term: 626, long_term: 0, reason: null });
+    expect(lots.map(({ label, realized }) => [label, realized])).toEqual([
+      ["XYZ", 678],
+      ["XYZ Mar 20 52 call", -52],
+    ]);
+  });
+
+  test("are split as IBKR marks the lots, or else by the holding period", () => {
+    const lot = (openedOn, gain, notes) => closedLot("KO", 2, openedOn, 200, gain, { notes });
+    const trades = [
+      sale("20260602", 1111),
+      lot("20260102", 1, "LT"),
+      lot("20260102", 10, "ST"),
+      lot("20250602", 100, ""),
+      lot("20250601", 1000, ""),
+    ];
+    expect(gains({ trades }).totals).toMatchObject({
+      realized: 1111,
+      short_term: 110,
+      long_term: 1001,
+      term_unknown: 0,
+    });
+  });
+
+  test("have no split without closed lots", () => {
+    expect(gains({ trades: [sale("20260602", 50)] }).totals).toMatchObject({
+      realized: 50,
+      short_term: null,
+      long_term: null,
+      reason: expect.stringContaining("Closed Lots"),
+    });
+  });
+
+  test("show IBKR's wash adjustment apart and count it once, on whichever trade it comes", () => {
+    const loss = (stated) => [sale("20260602", stated), closedLot("KO", 10, "20260102", 1300, -300)];
+    const wash = washSale("KO", 4, 120, "20260602", "20260610");
+    const expected = { realized: -180, short_term: -180, term_unknown: 0, wash_adjustment: 120 };
+    expect(gains({ trades: [...loss(-180), wash] }).totals).toMatchObject(expected);
+    expect(
+      gains({ trades: [...loss(-300), trade("20260610", "KO", 4, 100, { fifoPnlRealized: 120 }), wash] }).totals,
+    ).toMatchObject(expected);
+  });
+
+  test("go by trade date, also for a trade that is reported after the period or made before the ledger", () => {
+    const late = { trades: sold("20260630", 70, { reportDate: "20260701" }) };
+    expect([gains(late, "2026-06").totals.realized, gains(late, "2026-07").totals.realized]).toEqual([70, 0]);
+    expect(gains({ ...late, from: "20260701" }).totals.realized).toBe(70);
+  });
+
+  test("total the taxable accounts only, and name one whose tax type is unknown", () => {
+    const accounts = [
+      { trades: sold("20260602", 1) },
+      { id: "U2", type: "IRA-Roth New", trades: sold("20260602", 20) },
+      { id: "U3", info: { currency: "USD" }, trades: sold("20260602", 300) },
+    ];
+    const answer = gains(accounts);
+    expect(answer.totals).toMatchObject({ realized: 1, reason: expect.stringContaining("accounts.U3.tax_type") });
+    expect([answer.iras.realized, answer.accounts[2].realized]).toEqual([20, 300]);
+    expect(answer.by_symbol.map(({ taxable, realized }) => [taxable, realized])).toEqual([
+      [true, 1],
+      [false, 320],
+    ]);
+    expect(gains(accounts[2]).totals.realized).toBeNull();
+  });
+
+  test("are null while IBKR's profit figures are not ready, and without Trades", () => {
+    const pending = { trades: [sale("20260602", 0, { fifoPnlRealized: undefined })] };
+    expect(gains(pending).totals).toMatchObject({
+      realized: null,
+      short_term: null,
+      reason: expect.stringContaining("not ready"),
+    });
+    expect(gains({ trades: null }).totals).toMatchObject({ realized: null, reason: expect.stringContaining("Trades") });
+  });
+
+  test("include corporate actions net of reversals, and no currency conversion", () => {
+    const merger = (quantity, gain, more) =>
+      corporateAction("20260602", "OLD", "TC", quantity, { fifoPnlRealized: gain, ...more });
+    const corporateActions = [merger(-10, 400), merger(10, -400, { code: "Ca" }), merger(-10, 410)];
+    const conversion = trade("20260603", "EUR.USD", -100, 1.1, { assetCategory: "CASH", ...closing(100, 10) });
+    const { totals } = gains({ corporateActions, trades: [conversion, ...sold("20260604", 5)] });
+    expect(totals).toMatchObject({ realized: 415, short_term: 5, term_unknown: 410 });
+  });
+
+  test.each([0, 199, -301])("count a cash settlement once, where IBKR's trade says %d", (stated) => {
+    expect(gains(settled(stated)).totals).toMatchObject({ realized: -301, short_term: -301 });
+  });
+
+  test("convert at the rate of the sale, and are rounded only in the sum", () => {
+    const trades = ["20260602", "20260603", "20260604"].flatMap((date) =>
+      sold(date, 10.003, { currency: "EUR", fxRateToBase: 1.1 }),
+    );
+    expect(gains({ trades }).totals.realized).toBe(33.01);
+  });
+});
+
+test("a sum to the cent rounds a tie as decimals do", () => {
+  expect([sumToCents([1, 0.005]), sumToCents([-0.1, -0.2, -0.005]), sumToCents([1, null]), sumToCents([])]).toEqual([
+    1.01,
+    -0.31,
+    null,
+    0,
+  ]);
+});

@@ -1,10 +1,11 @@
 import type { Statement, Trade } from "../model/activity.ts";
 import { addDays, type Day, weekdayBefore } from "../model/dates.ts";
 import { type Instrument, instrumentKey } from "../model/instrument.ts";
-import { compareText, groupBy } from "../model/lists.ts";
+import { compareText, distinct, groupBy } from "../model/lists.ts";
 import { type Amount, cents, minus, sum } from "../model/money.ts";
 import type { Reading } from "../model/observation.ts";
 import type { Books } from "./books.ts";
+import type { Booked } from "./event.ts";
 import type { Movements } from "./events.ts";
 import { effectOf } from "./orders.ts";
 import { BEGINNING, END, overlap, type Period } from "./periods.ts";
@@ -16,6 +17,8 @@ interface Stretch extends Period {
   currency: string;
   change: Amount;
   moved: Amount[];
+  /** Of the conversions from or to the currency, in the household's. */
+  commissions: Amount[];
 }
 
 /** IBKR rounds its rows and its balances apart. */
@@ -40,7 +43,15 @@ function stretchesOf(statements: Statement[], period: Period): Map<string, Stret
     const own = days.flatMap(([to, closing], index): Stretch | [] => {
       const [before, opening] = days[index - 1] ?? [END, null];
       if (to < period.from || before >= period.to) return [];
-      return { account_id, currency, from: addDays(before, 1), to, change: minus(closing, opening), moved: [] };
+      return {
+        account_id,
+        currency,
+        from: addDays(before, 1),
+        to,
+        change: minus(closing, opening),
+        moved: [],
+        commissions: [],
+      };
     });
     stretches.set(key, own);
   }
@@ -81,20 +92,24 @@ function daysWithFutures(trades: Trade[], snapshots: Pick<Reading, "account_id" 
 
 /** Where opening cash and the rows do not give closing cash. The difference is null where a row lacks its amount. */
 export function cashDifferences(
-  { accounts, statements }: Pick<Books, "accounts" | "statements">,
+  { accounts, statements, converted }: Books,
   { trades, settlements, cash, actions, transfers }: Movements,
   period: Period,
   snapshots: Pick<Reading, "account_id" | "positions">[],
 ) {
   const stretches = stretchesOf(statements, period);
   const bases = new Map(accounts.map((account) => [account.account_id, account.base_currency]));
-  function book(row: { account_id: string; reported_on: Day }, currency: string | null, amount: Amount): void {
-    const own = stretches.get(keyOf(row.account_id, currency ?? bases.get(row.account_id)));
-    if (own) stretchOn(own, row.reported_on)?.moved.push(amount);
-  }
+  const stretchOf = (row: Pick<Booked, "account_id" | "reported_on">, currency: string | null) =>
+    stretchOn(stretches.get(keyOf(row.account_id, currency ?? bases.get(row.account_id))) ?? [], row.reported_on);
+  const book = (row: Booked, currency: string | null, amount: Amount) => stretchOf(row, currency)?.moved.push(amount);
   for (const trade of trades) {
+    const elsewhere = cashElsewhere(trade);
     book(trade, trade.currency, trade.net_cash);
-    for (const { currency, amount } of cashElsewhere(trade)) book(trade, currency, amount);
+    for (const { currency, amount } of elsewhere) book(trade, currency, amount);
+    if (trade.instrument.asset_class !== "forex") continue;
+    const commission = converted(trade.commission, { ...trade, currency: trade.commission_currency, rate: null });
+    for (const currency of distinct([trade, ...elsewhere].map((side) => side.currency)))
+      stretchOf(trade, currency)?.commissions.push(commission);
   }
   for (const row of settlements) book(row, row.currency, sum([row.proceeds, row.commission ?? 0]));
   for (const row of cash) book(row, row.currency, row.amount);
@@ -102,11 +117,22 @@ export function cashDifferences(
   for (const row of transfers) book(row, row.currency, row.cash);
 
   const futures = daysWithFutures(trades, snapshots);
-  return [...stretches].flatMap(([key, own]) =>
-    own.flatMap(({ change, moved, ...stretch }) => {
-      const difference = cents(minus(change, sum(moved)));
-      if (difference !== null && Math.abs(difference) < TOLERANCE) return [];
-      return { ...stretch, difference, hasFutures: !!futures.get(key)?.some((days) => overlap(days, stretch)) };
-    }),
+  const found = [...stretches.values()].flat().flatMap((stretch) => {
+    const difference = cents(minus(stretch.change, sum(stretch.moved)));
+    return difference !== null && Math.abs(difference) < TOLERANCE ? [] : { ...stretch, difference };
+  });
+  const signs = new Set(
+    found.map(({ account_id, to, difference }) => `${account_id} ${to} ${Math.sign(difference ?? 0)}`),
   );
+
+  function excuseFor(stretch: (typeof found)[number]): string | undefined {
+    const { account_id, currency, to, difference, commissions } = stretch;
+    if (futures.get(keyOf(account_id, currency))?.some((days) => overlap(days, stretch)))
+      return "Futures and CFDs are settled daily, which no row shows.";
+    const size = converted(difference, { account_id, currency, rate: null, reported_on: to });
+    const isOffset = size && signs.has(`${account_id} ${to} ${-Math.sign(size)}`);
+    if (isOffset && Math.abs(size) <= Math.abs(sum(commissions) ?? 0) + TOLERANCE)
+      return "IBKR can state a conversion's commission in one currency and charge it in the other.";
+  }
+  return found.map((stretch) => ({ ...stretch, excuse: excuseFor(stretch) }));
 }

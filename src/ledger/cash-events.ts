@@ -1,4 +1,5 @@
 import type { CashEntry, CorporateAction, Transfer } from "../model/activity.ts";
+import { daysBetween } from "../model/dates.ts";
 import { instrumentKey } from "../model/instrument.ts";
 import { instrumentLabel, shortDate } from "../model/labels.ts";
 import { groupBy } from "../model/lists.ts";
@@ -31,7 +32,8 @@ function paymentText(entries: Entries, amount: number, tax: number, usual: strin
   const [entry] = entries;
   const much = sumOfMoney(amount, entry, usual);
   const on = entry.instrument ? ` on ${instrumentLabel(entry.instrument, entry.date)}` : "";
-  const of = entry.date < entry.reported_on ? ` of ${shortDate(entry.date, entry.reported_on)}` : "";
+  // A weekend can lie between a payment and its report. More than that is a correction.
+  const of = daysBetween(entry.date, entry.reported_on) > 4 ? ` for ${shortDate(entry.date, entry.reported_on)}` : "";
   const detail = entry.description ? ` (${entry.description})` : "";
   const isCorrected = entries.some((other) => other.amount * entry.amount < 0);
   const change = amount === 0 ? "no change" : `${much} ${amount < 0 ? "taken" : "credited"}`;
@@ -41,11 +43,11 @@ function paymentText(entries: Entries, amount: number, tax: number, usual: strin
       if (isCorrected) return `${name}${of} corrected: ${change}`;
       if (amount < 0) return `${name}${of} charged or reversed: ${much}`;
       const net = sumOfMoney(sum([amount, tax]), entry, usual);
-      return `${name}: ${much}${tax < 0 ? `, or ${net} after tax` : ""}`;
+      return `${name}${of}: ${much}${tax < 0 ? `, or ${net} after tax` : ""}`;
     }
     case "withholding":
       if (isCorrected) return `Tax withheld${on}${of} corrected: ${change}`;
-      return amount > 0 ? `Tax withheld${on}${of} refunded: ${much}` : `Tax withheld${on}: ${much}`;
+      return amount > 0 ? `Tax withheld${on}${of} refunded: ${much}` : `Tax withheld${on}${of}: ${much}`;
     case "interest":
       return `Interest ${amount < 0 ? "paid" : "received"}${on}: ${much}`;
     case "fee":

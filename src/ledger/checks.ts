@@ -103,9 +103,7 @@ export function checksOf(books: Books, period: Period, snapshots: Snapshot[]): C
   }
 
   for (const stretch of cashDifferences({ ...books, statements }, rows, period, checked)) {
-    const excuse = stretch.hasFutures
-      ? "Futures and CFDs are settled daily, which no row shows."
-      : blindSpot(stretch.account_id, EVENT_SECTIONS, stretch);
+    const excuse = stretch.excuse ?? blindSpot(stretch.account_id, EVENT_SECTIONS, stretch);
     report({ ...stretch, symbol: null }, `${stretch.currency} cash`, money(Math.abs(stretch.difference ?? 0)), excuse);
   }
   for (const moves of groupBy(quantityDifferences(rows, checked), (move) => move.days).values()) {

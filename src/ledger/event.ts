@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Day } from "../model/dates.ts";
 import { amount, day, maybeText, text } from "../model/fields.ts";
 import type { Instrument } from "../model/instrument.ts";
-import type { Amount } from "../model/money.ts";
+import { type Amount, cents } from "../model/money.ts";
 
 export const EVENT_TYPES = [
   "buy",
@@ -77,8 +77,8 @@ export const recordOf = (event: LedgerEvent, currency: string): EventRecord => (
   type: event.type,
   symbol: event.legs[0]?.instrument.symbol ?? null,
   quantity: event.legs[0]?.quantity ?? null,
-  amount: event.amount,
+  amount: cents(event.amount),
   currency: event.row.currency,
-  realized_pnl: event.realized_pnl,
+  realized_pnl: cents(event.realized_pnl),
   text: event.text(currency),
 });

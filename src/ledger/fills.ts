@@ -1,4 +1,5 @@
 import type { Trade } from "../model/activity.ts";
+import { daysBetween } from "../model/dates.ts";
 import { instrumentKey } from "../model/instrument.ts";
 import { compareText, groupBy } from "../model/lists.ts";
 import { sum } from "../model/money.ts";
@@ -17,7 +18,8 @@ function cancellations(trades: Trade[]): Map<Trade, Trade | undefined> {
   return new Map(
     cancelling.map((cancel) => {
       const candidates: Trade[] = standing.get(sizeKey(cancel, -cancel.quantity)) ?? [];
-      const index = candidates.findIndex((fill) => undoes(cancel, fill));
+      const sameDay = candidates.findIndex((fill) => fill.date === cancel.date && undoes(cancel, fill));
+      const index = sameDay >= 0 ? sameDay : candidates.findLastIndex((fill) => undoes(cancel, fill));
       return [cancel, index < 0 ? undefined : candidates.splice(index, 1)[0]];
     }),
   );
@@ -28,7 +30,9 @@ function undoes(cancel: Trade, fill: Trade): boolean {
   // A rebooking has its original's trade id and date, but neither its price nor an earlier report.
   const isAlike = fill.reported_on <= cancel.reported_on && (!cancel.price || fill.price === cancel.price);
   const isNamed = cancel.cancels_trade_id && fill.trade_id;
-  return isAlike && (isNamed ? cancel.cancels_trade_id === fill.trade_id : fill.date === cancel.date);
+  if (isNamed) return isAlike && cancel.cancels_trade_id === fill.trade_id;
+  // The cancellation of a fractional sale names nothing, and has a date of its own.
+  return isAlike && Math.abs(daysBetween(fill.date, cancel.date)) <= 7;
 }
 
 /**

@@ -2,7 +2,7 @@ import type { Day } from "../model/dates.ts";
 import type { Instrument } from "../model/instrument.ts";
 import { counted, instrumentLabel, money, quantity } from "../model/labels.ts";
 import { unanimous } from "../model/lists.ts";
-import { type Amount, sum } from "../model/money.ts";
+import { type Amount, cents, sum } from "../model/money.ts";
 import type { Booked } from "./event.ts";
 import { averagePrice, type Order } from "./orders.ts";
 
@@ -11,7 +11,7 @@ import { averagePrice, type Order } from "./orders.ts";
 /** "1,200" or "37.40 EUR", with no sign: the words around it say which way it went. */
 export function sumOfMoney(amount: Amount, { currency }: Pick<Booked, "currency">, usual: string): string {
   if (amount === null) return "an unknown amount";
-  const digits = money(Math.abs(amount));
+  const digits = money(cents(Math.abs(amount)));
   return (
     (digits.endsWith(".00") ? digits.slice(0, -3) : digits) + (currency && currency !== usual ? ` ${currency}` : "")
   );

@@ -11,6 +11,7 @@ import { coverageOf } from "./coverage.ts";
 import { decideLots, type LotDecision } from "./covered-calls.ts";
 import { longTermOn } from "./day-counts.ts";
 import { deliveriesOf } from "./delivery.ts";
+import { hasOpenGain } from "./holdings.ts";
 import type { Market } from "./market.ts";
 import { decideOption } from "./options.ts";
 import { rateToBase } from "./rates.ts";
@@ -116,7 +117,7 @@ export function buildAccount(observation: Observation, context: AccountContext):
     : sum([sum(positions.map((position) => position.market_value_base)), cash]);
   const values = (key: "asset_class" | "currency") =>
     positions.map((position): [string, Amount] => [position[key] ?? "unknown", position.market_value_base]);
-  const gains = positions.filter((position) => position.asset_class !== "future" && position.asset_class !== "forex");
+  const gains = positions.filter(hasOpenGain);
   const candidates = positions.filter((position) => position.covered_call_candidate);
 
   return {

@@ -4,8 +4,11 @@ import type { Holding, Observation } from "../model/observation.ts";
 import type { Account, Balance } from "./schema/account.ts";
 
 /** The multiplier, not the deliverable, sets what an assigned put costs, for an adjusted contract too. */
-const obligation = ({ option, multiplier, quantity }: Holding): Amount =>
+export const obligation = ({ option, multiplier, quantity }: Holding): Amount =>
   option?.right === "put" ? times(times(option.strike, multiplier), -quantity) : null;
+
+export const mayBeShortPut = ({ asset_class, quantity, option }: Holding): boolean =>
+  asset_class === "option" && quantity < 0 && option?.right !== "call";
 
 /** Without a currency breakout, all cash is taken to be in the base currency only if nothing else is in another. */
 export function cashIsHidden({ cash, balances, positions, base_currency }: Account): boolean {
@@ -17,9 +20,7 @@ export function cashIsHidden({ cash, balances, positions, base_currency }: Accou
 }
 
 export function balancesOf({ broker, positions }: Observation, base: string | null): Balance[] {
-  const mayBePut = (holding: Holding) =>
-    holding.asset_class === "option" && holding.quantity < 0 && holding.option?.right !== "call";
-  const puts = groupBy(positions.filter(mayBePut), (put) => put.currency);
+  const puts = groupBy(positions.filter(mayBeShortPut), (put) => put.currency);
   const brokenOut = broker.balances.length > 0;
   const rows = new Map(broker.balances.map((row) => [row.currency, row]));
   if (!brokenOut && base !== null && broker.cash !== null) {

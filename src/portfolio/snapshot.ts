@@ -7,11 +7,12 @@ import { attentionOf } from "./attention.ts";
 import { candidatesOf } from "./candidates.ts";
 import { CANNOT_KNOW } from "./codes.ts";
 import type { ContractRules } from "./contracts.ts";
+import { holdingsOf } from "./holdings.ts";
 import { marketOf } from "./market.ts";
 import { converter, currencyOfTotals } from "./rates.ts";
 import type { Account } from "./schema/account.ts";
 import type { Snapshot } from "./schema/snapshot.ts";
-import { holdingsOf, totalsOf } from "./totals.ts";
+import { totalsOf } from "./totals.ts";
 
 export interface SnapshotFrame {
   generatedAt: string;

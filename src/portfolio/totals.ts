@@ -1,11 +1,10 @@
-import { instrumentKey } from "../model/instrument.ts";
-import { compareText, groupBy } from "../model/lists.ts";
+import { groupBy } from "../model/lists.ts";
 import { type Amount, convert, share, sum } from "../model/money.ts";
 import { sumBy } from "./account.ts";
 import { cashIsHidden } from "./balances.ts";
 import type { Converter } from "./rates.ts";
 import type { Account } from "./schema/account.ts";
-import type { HouseholdHolding, Totals } from "./schema/snapshot.ts";
+import type { Totals } from "./schema/snapshot.ts";
 
 const total = (accounts: Account[], field: "net_liquidation" | "cash", rateOf: Converter): Amount =>
   sum(accounts.map((account) => convert(account[field], rateOf(account))));
@@ -56,36 +55,4 @@ export function totalsOf(accounts: Account[], currency: string, rateOf: Converte
     by_currency: slices("value_by_currency"),
     by_asset_class: slices("value_by_asset_class"),
   };
-}
-
-export const largestFirst = (a: { value: Amount; symbol: string }, b: { value: Amount; symbol: string }): number =>
-  Math.abs(b.value ?? 0) - Math.abs(a.value ?? 0) || compareText(a.symbol, b.symbol);
-
-export function holdingsOf(accounts: Account[], whole: Amount, rateOf: Converter): HouseholdHolding[] {
-  const holdings = new Map<string, HouseholdHolding>();
-  for (const account of accounts) {
-    const rate = rateOf(account);
-    for (const position of account.positions) {
-      const { symbol, asset_class, currency, quantity } = position;
-      const value = convert(position.market_value_base, rate);
-      const known = holdings.get(instrumentKey(position));
-      if (known) {
-        known.quantity = sum([known.quantity, quantity]) ?? 0;
-        known.value = sum([known.value, value]);
-        known.account_ids.push(account.account_id);
-      } else {
-        holdings.set(instrumentKey(position), {
-          symbol,
-          asset_class,
-          currency,
-          quantity,
-          value,
-          weight: null,
-          account_ids: [account.account_id],
-        });
-      }
-    }
-  }
-  for (const holding of holdings.values()) holding.weight = share(holding.value, whole);
-  return [...holdings.values()].sort(largestFirst);
 }

@@ -1,13 +1,20 @@
 import * as z from "zod";
-import { amount, list } from "../model/fields.ts";
+import { amount, keysOf, list } from "../model/fields.ts";
 import { ASSET_CLASSES, symbolMatcher } from "../model/instrument.ts";
 import { accountName, counted, instrumentLabel, inWords, money, quantity, symbolLabel } from "../model/labels.ts";
 import { pick } from "../model/lists.ts";
-import { convert, share, sum } from "../model/money.ts";
+import { type Amount, convert, share, sum } from "../model/money.ts";
+import {
+  byGain,
+  detailedHoldingSchema,
+  gainOf,
+  gainSchema,
+  holdingsInDetail,
+  largestFirst,
+} from "../portfolio/holdings.ts";
 import { accountSchema } from "../portfolio/schema/account.ts";
 import { type Position, positionSchema, taxLotSchema } from "../portfolio/schema/position.ts";
 import { holdingSchema, totalsSchema } from "../portfolio/schema/snapshot.ts";
-import { holdingsOf, largestFirst } from "../portfolio/totals.ts";
 import { select } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
 import { date, symbol } from "./inputs.ts";
@@ -16,7 +23,7 @@ import { view } from "./view.ts";
 /** What an agent gets of every row. */
 const BRIEF = [
   ...["account_id", "symbol", "description", "asset_class", "currency", "quantity", "price", "market_value"],
-  ...["cost_basis", "unrealized_pnl", "option", "weight"],
+  ...["cost_basis", "unrealized_pnl", "gain_on_cost", "option", "weight"],
 ] as const;
 const COVERED_CALLS = [
   ...["covered_call_lots", "covered_call_lots_available", "covered_call_candidate", "covered_call_reason"],
@@ -30,21 +37,26 @@ const STOCK_ONLY = new Set([
   "shares_free",
 ]);
 
+const ORDERS = { value: largestFirst, gain: byGain(1), loss: byGain(-1) };
+
 function output() {
   const weight = amount("Fraction of the household's value.");
   const place = pick(accountSchema.shape, "account_id", "alias", "source", "as_of");
-  const row = z.object({ ...place, ...positionSchema.shape, value: holdingSchema.shape.value, weight });
+  const row = z.object({
+    ...place,
+    ...positionSchema.shape,
+    value: holdingSchema.shape.value,
+    weight,
+    ...gainSchema().shape,
+  });
   return {
     totals: z
       .object({ currency: totalsSchema.shape.currency, value: amount("Their value."), weight })
       .describe("Of all matching positions, on every page."),
-    across_accounts: list(
-      holdingSchema.omit({ account_ids: true }),
-      "With `symbol`: each matching instrument, summed across accounts.",
-    ),
+    across_accounts: list(detailedHoldingSchema(), "With `symbol`: each matching instrument, summed across accounts."),
     positions: list(
       row.partial().extend(pick(row.shape, ...BRIEF)),
-      "Largest first. Over MCP, rows have their minor fields only with `symbol`, and options lack those of stocks.",
+      "In the order of `sort`. Over MCP, rows have their minor fields only with `symbol`, and options lack those of stocks.",
     ),
     tax_lots: list(
       z.object({ ...pick(row.shape, "account_id", "alias", "symbol"), ...taxLotSchema.shape }),
@@ -59,7 +71,12 @@ export const positions = view({
   summary: "what is held",
   description:
     "What is held, with gains and option details. Give `symbol` for the quantity across accounts and for tax lots.",
-  input: { date, symbol, asset_class: z.enum(ASSET_CLASSES).optional().describe("Only this asset class.") },
+  input: {
+    date,
+    symbol,
+    asset_class: z.enum(ASSET_CLASSES).optional().describe("Only this asset class."),
+    sort: z.enum(keysOf(ORDERS)).default("value").describe("Largest first."),
+  },
   output,
   list: "positions",
   concerns: "all",
@@ -67,31 +84,37 @@ export const positions = view({
     const { portfolio, accounts, head } = select(data, question);
     const { currency, net_liquidation: whole } = portfolio.snapshot.totals;
     const hasSymbol = symbolMatcher(question.symbol);
-    const matches = (position: Position) =>
-      (question.asset_class ?? position.asset_class) === position.asset_class && hasSymbol(position);
-    const narrowed = accounts.map((account) => ({ ...account, positions: account.positions.filter(matches) }));
-    const rows = narrowed
+    const hasClass = ({ asset_class }: Pick<Position, "asset_class">) =>
+      (question.asset_class ?? asset_class) === asset_class;
+    const rows = accounts
       .flatMap((account) =>
-        account.positions.map((position) => {
-          const { account_id, alias, source, as_of } = account;
-          const value = convert(position.market_value_base, portfolio.rateOf(account));
-          return { account_id, alias, source, as_of, ...position, value, weight: share(value, whole) };
-        }),
+        account.positions
+          .filter((position) => hasClass(position) && hasSymbol(position))
+          .map((position) => {
+            const { account_id, alias, source, as_of } = account;
+            const value = convert(position.market_value_base, portfolio.rateOf(account));
+            const gain = gainOf([{ account, position }], portfolio.rateOf);
+            return { account_id, alias, source, as_of, ...position, value, weight: share(value, whole), ...gain };
+          }),
       )
-      .sort(largestFirst);
+      .sort(ORDERS[question.sort]);
     const value = sum(rows.map((row) => row.value));
-    const holdings = question.symbol ? holdingsOf(narrowed, whole, portfolio.rateOf) : [];
+    // A stock's exposure needs the puts on it, whatever class was asked for.
+    const withOptions = (question.symbol ? accounts : []).map((account) => ({
+      ...account,
+      positions: account.positions.filter(hasSymbol),
+    }));
     return {
       ...head,
       totals: { currency, value, weight: share(value, whole) },
-      across_accounts: holdings.map(({ account_ids, ...holding }) => holding),
+      across_accounts: holdingsInDetail(withOptions, whole, portfolio.rateOf).holdings.filter(hasClass),
       positions: rows,
       tax_lots: (question.symbol ? rows : []).flatMap(({ account_id, alias, symbol, tax_lots }) =>
         tax_lots.map((lot) => ({ account_id, alias, symbol, ...lot })),
       ),
     };
   },
-  blocks: ({ positions, tax_lots, totals, as_of }) => [
+  blocks: ({ positions, across_accounts, tax_lots, totals, as_of }) => [
     table("positions", positions, [
       ["Account", "text", accountName],
       ["Symbol", "text", (row) => instrumentLabel(row, as_of)],
@@ -104,7 +127,9 @@ export const positions = view({
         "minor",
       ],
       ["Value", "money", (row) => row.market_value],
+      ["Cost", "money", (row) => row.cost_basis, "minor"],
       ["Gain", "gain", (row) => row.unrealized_pnl],
+      ["On cost", "return", (row) => row.gain_on_cost],
       ["Currency", "text", (row) => row.currency],
       ["Weight", "percent", (row) => row.weight],
       [
@@ -116,6 +141,13 @@ export const positions = view({
       ["Days", "number", (row) => row.option?.days_to_expiry, "minor"],
     ]),
     lines("totals", [`${counted(positions.length, "position")}, worth ${money(totals.value)} ${totals.currency}.`]),
+    table("across_accounts", across_accounts, [
+      ["Across accounts", "text", (row) => symbolLabel(row.symbol, as_of)],
+      ["Quantity", "number", (row) => row.quantity],
+      [`Value in ${totals.currency}`, "money", (row) => row.value],
+      ["Gain", "gain", (row) => row.gain],
+      ["With short puts", "money", (row) => (row.exposure === row.value ? undefined : row.exposure)],
+    ]),
     table(
       "tax_lots",
       tax_lots,
@@ -130,10 +162,11 @@ export const positions = view({
       "Tax lots",
     ),
   ],
-  trim(row: Position, { symbol }) {
+  trim(row: Position & { gain: Amount }, { symbol }) {
     const isWanted = (key: string) =>
       symbol ||
       [BRIEF, COVERED_CALLS].some((keys: readonly string[]) => keys.includes(key)) ||
+      (key === "gain" && row.gain !== row.unrealized_pnl) ||
       (key === "notional" && row.notional !== null) ||
       (key === "price_in_percent" && row.price_in_percent);
     return Object.fromEntries(

@@ -1,8 +1,18 @@
-import { list } from "../model/fields.ts";
-import { inWords, money, symbolLabel } from "../model/labels.ts";
+import type { Day } from "../model/dates.ts";
+import { list, number } from "../model/fields.ts";
+import { isPricedInPercent } from "../model/instrument.ts";
+import { counted, inWords, money, symbolLabel } from "../model/labels.ts";
 import type { Amount } from "../model/money.ts";
-import { holdingSchema, snapshotSchema, totalsSchema } from "../portfolio/schema/snapshot.ts";
-import { holdingsOf, totalsOf } from "../portfolio/totals.ts";
+import {
+  byGain,
+  type DetailedHolding,
+  detailedHoldingSchema,
+  hasOpenGain,
+  holdingsInDetail,
+  putExposureSchema,
+} from "../portfolio/holdings.ts";
+import { snapshotSchema, totalsSchema } from "../portfolio/schema/snapshot.ts";
+import { totalsOf } from "../portfolio/totals.ts";
 import { select } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
 import { accountRows, accountRowsSchema, accountsTable } from "./accounts.ts";
@@ -10,6 +20,7 @@ import { date } from "./inputs.ts";
 import { view } from "./view.ts";
 
 const LARGEST = 10;
+const WINNERS = 5;
 
 export const totalsLine = (totals: { currency: string; net_liquidation: Amount; cash: Amount }): string =>
   `Total value ${money(totals.net_liquidation)} ${totals.currency}, cash ${money(totals.cash)}.`;
@@ -21,18 +32,35 @@ const slices = (name: string, heading: string, parts: Record<string, { value: Am
     ["Weight", "percent", ([, part]) => part.weight],
   ]);
 
+const labelOf = ({ symbol, asset_class, description }: DetailedHolding, near: Day): string =>
+  (isPricedInPercent(asset_class) && description) || symbolLabel(symbol, near);
+
+const gainsTable = (name: string, heading: string, rows: DetailedHolding[], near: Day) =>
+  table(name, rows, [
+    [heading, "text", (row) => labelOf(row, near)],
+    ["Cost", "money", (row) => row.cost, "minor"],
+    ["Value", "money", (row) => row.value, "minor"],
+    ["Gain", "gain", (row) => row.gain],
+    ["On cost", "return", (row) => row.gain_on_cost],
+  ]);
+
 export const summary = view({
   name: "summary",
   tool: "get_account_summary",
-  summary: "total value, allocation and the largest holdings",
-  description: "The overview: total value and cash, allocation, largest holdings, and all that needs attention.",
+  summary: "total value, allocation, largest holdings, winners and losers",
+  description:
+    "The overview: total value and cash, allocation, largest holdings, biggest winners and losers, and all that needs attention.",
   input: { date },
   output: () => ({
     totals: totalsSchema
       .omit({ by_account: true, carried_over_accounts: true })
       .describe("Across the chosen accounts."),
     accounts: accountRowsSchema(),
-    largest_holdings: list(holdingSchema.omit({ account_ids: true }), "The ten largest, across the chosen accounts."),
+    largest_holdings: list(detailedHoldingSchema(), "The ten largest, across the chosen accounts."),
+    largest_gains: list(detailedHoldingSchema(), "The five largest open gains, across the chosen accounts."),
+    largest_losses: list(detailedHoldingSchema(), "The five largest open losses."),
+    holdings_with_unknown_gain: number("Holdings that are in neither list, since their gain is not known."),
+    put_exposure: list(putExposureSchema(), "The ten largest exposures to stocks with short puts, held or not."),
     cannot_know: snapshotSchema.shape.cannot_know,
   }),
   list: "accounts",
@@ -40,21 +68,29 @@ export const summary = view({
   answer(data, question) {
     const { portfolio, accounts, head } = select(data, question);
     const { snapshot, rateOf } = portfolio;
-    const isWhole = accounts === portfolio.accounts;
     // The accounts have a list of their own, which can be paged.
-    const { by_account, carried_over_accounts, ...totals } = isWhole
-      ? snapshot.totals
-      : totalsOf(accounts, snapshot.totals.currency, rateOf);
-    const holdings = isWhole ? snapshot.holdings : holdingsOf(accounts, totals.net_liquidation, rateOf);
+    const { by_account, carried_over_accounts, ...totals } =
+      accounts === portfolio.accounts ? snapshot.totals : totalsOf(accounts, snapshot.totals.currency, rateOf);
+    const { holdings, putExposure } = holdingsInDetail(accounts, totals.net_liquidation, rateOf);
+    const open = holdings.filter(hasOpenGain);
+    const largest = (side: 1 | -1) =>
+      open
+        .filter(({ gain }) => (gain ?? 0) * side > 0)
+        .sort(byGain(side))
+        .slice(0, WINNERS);
     return {
       ...head,
       totals,
       accounts: accountRows(accounts, portfolio),
-      largest_holdings: holdings.slice(0, LARGEST).map(({ account_ids, ...holding }) => holding),
+      largest_holdings: holdings.slice(0, LARGEST),
+      largest_gains: largest(1),
+      largest_losses: largest(-1),
+      holdings_with_unknown_gain: open.filter(({ gain }) => gain === null).length,
+      put_exposure: putExposure.slice(0, LARGEST),
       cannot_know: snapshot.cannot_know,
     };
   },
-  blocks: ({ totals, accounts, largest_holdings, as_of }) => [
+  blocks: ({ totals, accounts, largest_holdings, as_of, ...answer }) => [
     lines("totals", [totalsLine(totals)]),
     accountsTable(accounts),
     table("by_tax_type", Object.entries(totals.by_tax_type), [
@@ -66,10 +102,23 @@ export const summary = view({
     slices("by_asset_class", "Asset class", totals.by_asset_class),
     slices("by_currency", "Currency", totals.by_currency),
     table("largest_holdings", largest_holdings, [
-      ["Largest holdings", "text", (row) => symbolLabel(row.symbol, as_of)],
+      ["Largest holdings", "text", (row) => labelOf(row, as_of)],
       ["Quantity", "number", (row) => row.quantity],
       ["Value", "money", (row) => row.value],
       ["Weight", "percent", (row) => row.weight],
+    ]),
+    gainsTable("largest_gains", "Largest gains", answer.largest_gains, as_of),
+    gainsTable("largest_losses", "Largest losses", answer.largest_losses, as_of),
+    lines("unknown_gains", [
+      answer.holdings_with_unknown_gain > 0 &&
+        `Gains and losses leave out ${counted(answer.holdings_with_unknown_gain, "holding")} whose gain is not known.`,
+    ]),
+    table("put_exposure", answer.put_exposure, [
+      ["With short puts", "text", (row) => row.symbol],
+      ["Held", "money", (row) => row.value],
+      ["Puts would buy", "money", (row) => row.put_obligation],
+      ["Exposure", "money", (row) => row.exposure],
+      ["Weight", "percent", (row) => row.exposure_weight],
     ]),
   ],
 });

@@ -1,0 +1,139 @@
+import * as z from "zod";
+import { amount } from "../model/fields.ts";
+import { instrumentKey, symbolKey } from "../model/instrument.ts";
+import { compareText, groupBy, pick } from "../model/lists.ts";
+import { type Amount, convert, share, sum } from "../model/money.ts";
+import { plainTicker } from "../model/option-symbol.ts";
+import { mayBeShortPut, obligation } from "./balances.ts";
+import { type Converter, rateToBase } from "./rates.ts";
+import type { Account } from "./schema/account.ts";
+import { type Position, positionSchema } from "./schema/position.ts";
+import { type HouseholdHolding, holdingSchema } from "./schema/snapshot.ts";
+
+/* Each instrument across accounts, in the totals' currency. */
+
+export const gainSchema = () =>
+  z.object({
+    cost: amount("Cost in the totals' currency, at the current rate; negative when short."),
+    gain: amount("Open gain or loss in the totals' currency, at the current rate."),
+    gain_on_cost: amount("The gain as a fraction of the cost, or of the proceeds when short."),
+  });
+
+const exposureFields = () => ({
+  exposure: amount("`value` plus what its short puts would pay for shares if all were assigned."),
+  exposure_weight: amount("`exposure` as a fraction of the total `net_liquidation`."),
+});
+
+export const detailedHoldingSchema = () =>
+  holdingSchema
+    .omit({ account_ids: true })
+    .extend({ description: positionSchema.shape.description, ...gainSchema().shape, ...exposureFields() });
+
+export const putExposureSchema = () =>
+  holdingSchema.pick({ symbol: true, currency: true, quantity: true, value: true }).extend({
+    put_obligation: amount("What its short puts would pay, in the totals' currency. Long puts are not set against it."),
+    ...exposureFields(),
+  });
+
+export type DetailedHolding = z.infer<ReturnType<typeof detailedHoldingSchema>>;
+export type PutExposure = z.infer<ReturnType<typeof putExposureSchema>>;
+
+type Held = { account: Account; position: Position };
+
+export const largestFirst = (a: { value: Amount; symbol: string }, b: { value: Amount; symbol: string }): number =>
+  Math.abs(b.value ?? 0) - Math.abs(a.value ?? 0) || compareText(a.symbol, b.symbol);
+
+const heldIn = (accounts: Account[]): Held[] =>
+  accounts.flatMap((account) => account.positions.map((position) => ({ account, position })));
+
+const converted = (figure: Amount, { account, position }: Held, rateOf: Converter): Amount =>
+  convert(convert(figure, position.fx_rate_to_base ?? rateToBase(account, position.currency)), rateOf(account));
+
+const valueOfAll = (parts: Held[], rateOf: Converter): Amount =>
+  sum(parts.map(({ account, position }) => convert(position.market_value_base, rateOf(account))));
+
+const quantityOfAll = (parts: Held[]): number => sum(parts.map(({ position }) => position.quantity)) ?? 0;
+
+export function gainOf(parts: Held[], rateOf: Converter) {
+  const costs = parts.map((part) => converted(part.position.cost_basis, part, rateOf));
+  const gain = sum(parts.map((part) => converted(part.position.unrealized_pnl, part, rateOf)));
+  // Long in one account and short in another, the costs would cancel.
+  return { cost: sum(costs), gain, gain_on_cost: share(gain, sum(costs.map((cost) => cost && Math.abs(cost)))) };
+}
+
+function holdingOf(parts: [Held, ...Held[]], whole: Amount, rateOf: Converter) {
+  const { symbol, asset_class, currency } = parts[0].position;
+  const value = valueOfAll(parts, rateOf);
+  return { symbol, asset_class, currency, quantity: quantityOfAll(parts), value, weight: share(value, whole) };
+}
+
+const byInstrument = (held: Held[]) => groupBy(held, ({ position }) => instrumentKey(position));
+
+export const holdingsOf = (accounts: Account[], whole: Amount, rateOf: Converter): HouseholdHolding[] =>
+  [...byInstrument(heldIn(accounts)).values()]
+    .map((parts) =>
+      Object.assign(holdingOf(parts, whole, rateOf), { account_ids: parts.map(({ account }) => account.account_id) }),
+    )
+    .sort(largestFirst);
+
+/** By the key of the stock that they would buy, which need not be held. */
+function shortPutsByStock(held: Held[]) {
+  const tickerKey = (symbol: string, { currency }: Position) => symbolKey({ symbol: plainTicker(symbol), currency });
+  const stocks = held.map(({ position }) => position).filter(({ asset_class }) => asset_class === "stock");
+  const conids = new Set(stocks.map(({ conid }) => conid));
+  const keys = new Map(stocks.map((stock) => [tickerKey(stock.symbol, stock), instrumentKey(stock)]));
+  return groupBy(
+    held.filter(({ position }) => mayBeShortPut(position)),
+    ({ position }) => {
+      const conid = position.option?.underlying_conid;
+      const key = tickerKey(position.option?.underlying ?? position.symbol, position);
+      return conid && conids.has(conid) ? conid : (keys.get(key) ?? key);
+    },
+  );
+}
+
+/** `holdings` and `putExposure` are both largest first. */
+export function holdingsInDetail(accounts: Account[], whole: Amount, rateOf: Converter) {
+  const held = heldIn(accounts);
+  const groups = byInstrument(held);
+  const exposures = new Map(
+    [...shortPutsByStock(held)].map(([key, puts]): [string, PutExposure] => {
+      const stock = groups.get(key) ?? [];
+      const { symbol, currency, option } = (stock[0] ?? puts[0]).position;
+      const value = valueOfAll(stock, rateOf);
+      const owed = sum(puts.map((put) => converted(obligation(put.position), put, rateOf)));
+      const exposure = sum([value, owed]);
+      const figures = { value, put_obligation: owed, exposure, exposure_weight: share(exposure, whole) };
+      return [key, { symbol: option?.underlying ?? symbol, currency, quantity: quantityOfAll(stock), ...figures }];
+    }),
+  );
+  const holdings = [...groups].map(([key, parts]): DetailedHolding => {
+    const holding = holdingOf(parts, whole, rateOf);
+    const exposure = exposures.get(key) ?? { exposure: holding.value, exposure_weight: holding.weight };
+    const { description } = parts[0].position;
+    return Object.assign(
+      holding,
+      { description },
+      gainOf(parts, rateOf),
+      pick(exposure, "exposure", "exposure_weight"),
+    );
+  });
+  return {
+    holdings: holdings.sort(largestFirst),
+    putExposure: [...exposures.values()].sort(
+      (a, b) => (b.exposure ?? Infinity) - (a.exposure ?? Infinity) || compareText(a.symbol, b.symbol),
+    ),
+  };
+}
+
+/** A future's gains settle into cash daily, and a currency pair only mirrors cash. */
+export const hasOpenGain = ({ asset_class }: Pick<Position, "asset_class">): boolean =>
+  asset_class !== "future" && asset_class !== "forex";
+
+type Gaining = { gain: Amount; symbol: string };
+
+/** Largest gain first, or with -1 largest loss first. Those that are not known come last. */
+export const byGain = (side: 1 | -1) => (a: Gaining, b: Gaining) =>
+  Number(a.gain === null) - Number(b.gain === null) ||
+  side * ((b.gain ?? 0) - (a.gain ?? 0)) ||
+  compareText(a.symbol, b.symbol);

@@ -1,11 +1,14 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import * as z from "zod";
 import { buildProgram } from "../src/cli/program.ts";
 import { addReading } from "../src/cli/read.ts";
+import { flagName } from "../src/cli/view-flags.ts";
 import { parseSettings } from "../src/config/load.ts";
 import { ATTENTION, REASONS } from "../src/portfolio/codes.ts";
 import { jsonSchema } from "../src/portfolio/schema/snapshot.ts";
+import { envelope } from "../src/views/envelope.ts";
 import { VIEWS } from "../src/views/list.ts";
 import { ROOT } from "./support/world.js";
 
@@ -55,13 +58,48 @@ test("docs/fields.md has every field and code, each with a description", async (
   await expect(`${parts.join("\n\n")}\n`).toMatchFileSnapshot("../docs/fields.md");
 });
 
-test("the documented flags and tools are the real ones", () => {
+test("docs/views.md has every view, with its flags, its tool and the fields of its answer", async () => {
+  const code = (text) => `\`${text}\``;
+  const fields = (shape) => fieldTables("", z.toJSONSchema(z.object(shape), { io: "input" })).map((text) => `#${text}`);
+  const reference = (view) => {
+    const inputs = Object.entries(z.toJSONSchema(z.object(view.input), { io: "input" }).properties).map(
+      ([key, field]) => {
+        expect(field.description, `${view.name} ${key}`).toBeTruthy();
+        const choices = field.enum ? ` One of ${field.enum.map(code).join(", ")}.` : "";
+        const usual = field.default === undefined ? "" : ` The default is ${code(field.default)}.`;
+        return [code(flagName(key)), code(key), field.description + choices + usual];
+      },
+    );
+    return [
+      `## ${view.name}`,
+      `${code(`show ${view.name}`)}, or the tool ${code(view.tool)}. ${view.description} Its main list is ${code(view.list)}.`,
+      ...(inputs.length > 0 ? [`#${table("Inputs", ["Flag", "Tool input", "Meaning"], inputs)}`] : []),
+      ...fields(view.output()),
+    ];
+  };
+  const parts = [
+    "# Views",
+    "Made from the list of views. Each is a [command](commands.md) and an [MCP tool](agents.md) with the same answer.",
+    table(
+      "Index",
+      ["View", "Tool", "Shows"],
+      VIEWS.map(({ name, tool, summary }) => [`[${name}](#${name})`, code(tool), summary]),
+    ),
+    "## In every answer",
+    ...fields(envelope()),
+    ...VIEWS.flatMap(reference),
+  ];
+  await expect(`${parts.join("\n\n")}\n`).toMatchFileSnapshot("../docs/views.md");
+});
+
+test("the documented flags are the real ones", () => {
   const flagsOf = (command) => [...command.options.map(({ long }) => long), ...command.commands.flatMap(flagsOf)];
   const program = buildProgram(() => {});
   addReading(program);
   const real = new Set(flagsOf(program).filter((flag) => flag !== "--version"));
-  expect(new Set(page("docs/commands.md").match(/--[a-z][a-z-]+/g))).toEqual(real);
-  expect(page("docs/agents.md").match(/(?<=^\| `)\w+/gm)).toEqual(VIEWS.map(({ tool }) => tool));
+  const documented = page("docs/commands.md").match(/--[a-z][a-z-]+/g);
+  const generated = VIEWS.flatMap(({ input }) => Object.keys(input).map(flagName));
+  expect(new Set([...documented, ...generated])).toEqual(real);
 });
 
 test("the config in the manual is valid", () => {

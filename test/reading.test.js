@@ -1,33 +1,14 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { live } from "../bench/life.js";
 import { byDay, statementOf } from "../bench/statements.js";
 import { ask } from "./support/ask.js";
+import { CONFIG, STATEMENTS } from "./support/currencies.js";
+import { connect } from "./support/mcp.js";
 import { codes } from "./support/snapshot.js";
-import { BINARY, childEnv, cli, temporaryFolder, world } from "./support/world.js";
+import { cli, world } from "./support/world.js";
 import { contract, lot, shares, statement } from "./support/xml.js";
-
-async function connect(cwd, args = [], nodeFlags = []) {
-  const client = new Client({ name: "test", version: "1" });
-  const env = nodeFlags.length > 0 ? {} : childEnv();
-  await client.connect(
-    new StdioClientTransport({
-      command: process.execPath,
-      args: [...nodeFlags, BINARY, "mcp", ...args],
-      cwd,
-      env,
-      stderr: "ignore",
-    }),
-  );
-  onTestFinished(() => client.close());
-  // Listing the tools makes the client check each answer against its output schema.
-  const { tools } = await client.listTools();
-  const call = (name, input = {}) => client.callTool({ name, arguments: input });
-  return { tools, call, ask: async (...question) => (await call(...question)).structuredContent };
-}
 
 async function generated(accounts, count, config) {
   const w = await world(config);
@@ -37,41 +18,25 @@ async function generated(accounts, count, config) {
 }
 
 describe("the MCP server", () => {
-  test("answers each cross-account question in one call, with no permission to write", async () => {
-    const folder = temporaryFolder();
-    expect((await cli(folder, ["run", "--demo"])).code).toBe(0);
+  test("answers for all accounts or for one, with no permission to write", async () => {
+    const w = await world(CONFIG);
+    await w.import(STATEMENTS);
     const permission = process.allowedNodeEnvironmentFlags.has("--permission")
       ? "--permission"
       : "--experimental-permission";
-    const { tools, ask, call } = await connect(folder, ["--demo"], [permission, "--allow-fs-read=*"]);
+    const { tools, ask, call } = await connect(w.folder, [], [permission, "--allow-fs-read=*"]);
 
-    expect((await ask("get_account_balances")).totals).toMatchObject({
-      currency: "USD",
-      cash: 30771.15,
-      cash_after_puts: 24271.15,
+    expect((await ask("get_account_balances")).totals).toMatchObject({ currency: "USD", cash: 44000 });
+    const brief = (await ask("get_account_positions", { symbol: "" })).positions;
+    const detailed = await ask("get_account_positions", { symbol: "aapl" });
+    expect(detailed).toMatchObject({
+      positions: [{ value: 60000, shares_to_next_lot: 100 }, { value: -300 }],
+      tax_lots: [{ quantity: 200 }, { quantity: 100 }],
     });
-    expect((await ask("compare_accounts")).by_tax_type).toMatchObject({
-      taxable: { net_liquidation: 187180.25 },
-      roth_ira: { net_liquidation: 55762.44, net_liquidation_vs_taxable: -131417.81 },
-      traditional_ira: { net_liquidation: 55378.4, cash_vs_taxable: -15130.35 },
-    });
-    const calls = await ask("get_covered_call_candidates");
-    expect(calls.candidates.map((row) => [row.alias, row.symbol, row.covered_call_lots_available])).toEqual([
-      ["traditional", "PFE", 3],
-      ["taxable", "AAPL", 2],
-      ["roth", "VTI", 1],
-    ]);
-    expect(calls.not_candidates.map((row) => row.covered_call_reason)).toEqual([
-      "already_written",
-      "no_listed_options",
-    ]);
-    expect(await ask("get_account_positions", { symbol: "aapl" })).toMatchObject({
-      across_accounts: [{ quantity: 250 }],
-      tax_lots: [{ quantity: 150 }, { quantity: 100 }],
-    });
-    expect((await ask("get_account_positions", { symbol: "" })).total_count).toBe(11);
+    expect([brief.length, brief[0].covered_call_lots, brief[0].conid, brief[1].gain]).toEqual([8, 3, undefined, 1500]);
+    for (const option of [brief.at(-1), detailed.positions[1]])
+      expect(Object.keys(option).filter((key) => /^(covered_call|shares_)/.test(key))).toEqual([]);
 
-    expect(tools).toHaveLength(8);
     for (const tool of tools) {
       expect(tool).toMatchObject({
         annotations: { readOnlyHint: true },
@@ -81,11 +46,11 @@ describe("the MCP server", () => {
       expect(await ask(tool.name, { account_id: "Roth" })).toMatchObject({
         source: "flex_backup",
         as_of: expect.any(String),
-        stale: false,
+        stale: true,
       });
       expect(await call(tool.name, { account_id: "nope" })).toMatchObject({
         isError: true,
-        content: [{ text: expect.stringContaining("U1000002 (roth)") }],
+        content: [{ text: expect.stringContaining("U2 (roth)") }],
       });
     }
     expect((await call("get_account_balances", { account: "roth" })).isError).toBe(true);

@@ -9,13 +9,6 @@ import type { RunFlags } from "./run.ts";
 
 type Flags = RunFlags & InitFlags;
 
-const EXAMPLES = `
-Examples:
-  portfolio-snapshot run --demo           try it on invented accounts, then add --demo to any other command
-  portfolio-snapshot show                 the summary
-  portfolio-snapshot show positions --symbol AAPL --account roth
-  portfolio-snapshot history --interval month --csv`;
-
 const EXIT_CODES = `
 Exit codes:
    0  done, or nothing was due      66  no snapshot yet, or no such file
@@ -128,6 +121,6 @@ export function buildProgram(finish: (exitCode: number) => void): Command {
 export async function runProgram(program: Command, args: string[]): Promise<void> {
   const [name] = program.parseOptions(args).operands;
   if (!program.commands.some((command) => command.name() === name)) (await import("./read.ts")).addReading(program);
-  program.addHelpText("after", `${EXAMPLES}\n${EXIT_CODES}`);
+  program.addHelpText("after", EXIT_CODES);
   await program.parseAsync(args, { from: "user" });
 }

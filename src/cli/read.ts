@@ -91,11 +91,18 @@ function addCommand(program: Command, name: string, description: string, views: 
   });
 }
 
+const EXAMPLES = `Examples:
+  portfolio-snapshot run --demo
+  portfolio-snapshot show --demo
+  portfolio-snapshot show positions --sort loss --account roth_ira
+  portfolio-snapshot show positions --symbol AAPL --json
+  portfolio-snapshot history --interval month --csv`;
+
 function viewsHelp(withFlags: boolean): string {
   const width = Math.max(...VIEWS.map(({ name }) => name.length));
   const line = ({ name, summary, input }: View) =>
     `  ${name.padEnd(width)}  ${summary}${withFlags ? ` [${Object.keys(input).map(flagName).join(" ")}]` : ""}`;
-  return `\nViews, as in \`show positions\`:\n${VIEWS.map(line).join("\n")}`;
+  return `\nViews, as in \`show positions\`:\n${VIEWS.map(line).join("\n")}\n\n${EXAMPLES}`;
 }
 
 export function addReading(program: Command): void {

@@ -55,7 +55,12 @@ function output() {
       .describe("Of all matching positions, on every page."),
     across_accounts: list(detailedHoldingSchema(), "With `symbol`: each matching instrument, summed across accounts."),
     positions: list(
-      row.partial().extend(pick(row.shape, ...BRIEF)),
+      row.partial().extend({
+        ...pick(row.shape, ...BRIEF),
+        // Their defaults would put back what `trim` took out.
+        broker_sub_category: row.shape.broker_sub_category.unwrap().optional(),
+        maturity: row.shape.maturity.unwrap().optional(),
+      }),
       "In the order of `sort`. Over MCP, rows have their minor fields only with `symbol`, and options lack those of stocks.",
     ),
     tax_lots: list(

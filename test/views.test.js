@@ -1,0 +1,95 @@
+import { expect, test } from "vitest";
+import * as z from "zod";
+import { table } from "../src/render/blocks.ts";
+import { terminal } from "../src/render/terminal.ts";
+import { envelope } from "../src/views/envelope.ts";
+import { VIEWS } from "../src/views/list.ts";
+import { CONFIG, STATEMENTS } from "./support/currencies.js";
+import { connect } from "./support/mcp.js";
+import { cli, temporaryFolder, world } from "./support/world.js";
+
+/* What holds for every view in the list. */
+
+async function expectSameAnswers(folder, flags) {
+  const { ask } = await connect(folder, flags);
+  const withSymbol = VIEWS.filter(({ input }) => input.symbol).map((view) => [view, { symbol: "AAPL" }]);
+  for (const [view, question] of [...VIEWS.map((view) => [view, {}]), ...withSymbol]) {
+    const asked = Object.entries(question).flatMap(([key, value]) => [`--${key}`, value]);
+    const printed = await cli(folder, ["show", view.name, "--json", ...asked, ...flags]);
+    expect(printed.code, view.name + printed.stderr).toBe(0);
+    const answer = JSON.parse(printed.stdout);
+    // Parsing drops a field that the schema lacks.
+    expect(z.object({ ...envelope(), ...view.output() }).parse(answer), view.name).toEqual(answer);
+    expect(terminal(view.blocks(answer, question)), view.name).not.toMatch(
+      /undefined|NaN|null|\[object|flex_backup|_ira/,
+    );
+
+    const { total_count, next_offset, shortened, ...served } = await ask(view.tool, { ...question, limit: 500 });
+    const rows = view.pagedFromEnd ? answer[view.list].toReversed() : answer[view.list];
+    expect(total_count, view.name).toBe(rows?.length ?? 0);
+    expect(served, view.name).toEqual({
+      ...answer,
+      ...Object.fromEntries(Object.keys(shortened).map((name) => [name, answer[name].slice(0, served[name].length)])),
+      [view.list]: rows?.slice(0, 500).map((row) => view.trim?.(row, question) ?? row) ?? null,
+    });
+  }
+}
+
+test("the CLI and MCP give the same answers, which fit their schemas, on the demo's year", async () => {
+  const folder = temporaryFolder();
+  expect((await cli(folder, ["run", "--demo"])).code).toBe(0);
+  await expectSameAnswers(folder, ["--demo"]);
+  expect(await cli(folder, ["show"])).toMatchObject({ code: 66, stderr: expect.stringContaining("Add --demo") });
+}, 60_000);
+
+test("and on statements that have no activity", async () => {
+  const w = await world(CONFIG);
+  await w.import(STATEMENTS);
+  await expectSameAnswers(w.folder, []);
+}, 60_000);
+
+test("the names, descriptions and inputs of all tools are under 14 KB", async () => {
+  const { tools, client } = await connect(temporaryFolder());
+  expect(tools.map(({ name }) => name)).toEqual(VIEWS.map(({ tool }) => tool));
+  const listed = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  expect(Buffer.byteLength(JSON.stringify(listed))).toBeLessThan(14_000);
+  expect(client.getInstructions()).toMatch(/`complete`.*flex_backup.*Null.*tax type/s);
+});
+
+test("the help lists every view, and gives examples", async () => {
+  for (const args of [["--help"], ["show", "--help"], ["help", "show"]]) {
+    const { stdout, code } = await cli(temporaryFolder(), args);
+    for (const { summary } of VIEWS) expect([code, stdout]).toEqual([0, expect.stringContaining(summary)]);
+    expect(stdout).toContain("Examples:");
+  }
+});
+
+test.each([
+  ["show balances --symbol X", "Use it with show positions, show covered-calls"],
+  ["show --raw", "Use it with show positions."],
+  ["show positions --raw --asset-class stock", "--asset-class does not apply"],
+  ["show positions --sort size", "value, gain, loss"],
+  ["show --date 2026-02-30", "such as 2026-12-31"],
+  ["history --date 2026-12-31", "unknown option"],
+  ["show nothing", "covered-calls"],
+])("%s is refused, with the way to mend it", async (command, hint) => {
+  const refusal = await cli(temporaryFolder(), command.split(" "));
+  expect(refusal).toMatchObject({ code: 64, stderr: expect.stringContaining(hint) });
+});
+
+test("a table is aligned by display width, and drops a column that applies to no row", () => {
+  const rows = [
+    ["日本株", 1234.5],
+    ["e\u0301🙂", null],
+  ];
+  const columns = [
+    ["Name", "text", ([name]) => name],
+    ["Days", "number", () => undefined],
+    ["Gain", "gain", ([, gain]) => gain],
+  ];
+  expect(terminal([table("rows", rows, columns), table("none", [], columns, "Title")]).split("\n")).toEqual([
+    "Name         Gain",
+    "日本株  +1,234.50",
+    "e\u0301🙂       unknown",
+  ]);
+});

@@ -12,8 +12,8 @@ import {
   transfer,
   washSale,
 } from "./support/activity.js";
-import { householdOf, yearOf } from "./support/household.js";
 import { contract, lot, shares } from "./support/xml.js";
+import { householdOf, yearOf } from "./support/year.js";
 
 const ALWAYS = { from: "2000-01-01", to: "2030-01-01" };
 const ROTH = { id: "U2", type: "IRA-Roth New" };

@@ -12,8 +12,8 @@ import {
   transfer,
   withholding,
 } from "./support/activity.js";
-import { householdOf, yearOf } from "./support/household.js";
 import { contract, lot, shares } from "./support/xml.js";
+import { householdOf, yearOf } from "./support/year.js";
 
 const FEE = { ibCommission: -1 };
 const CLOSE = { openCloseIndicator: "C" };

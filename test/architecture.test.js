@@ -62,7 +62,7 @@ const MAY_IMPORT = {
   render: "",
   views: "portfolio ledger store query render sources",
   report: "portfolio ledger query render views",
-  job: "http sources portfolio ledger config store query report",
+  job: "http sources portfolio ledger config store query report schedule",
   schedule: "config",
   setup: "http sources portfolio ledger config store query job schedule",
   demo: "http sources config store",

@@ -16,9 +16,11 @@ export interface Statement {
   startTag: Buffer;
   /** A section that is not ticked has no entry. */
   sections: Map<Section, Cut[]>;
+  /** The first row of each tag in the file, by which the others are trimmed. Filled as sections are parsed. */
+  firstRows: Map<string, { tag: string; row: Record<string, string | undefined>; trim: (xml: string) => string }>;
 }
 
-const PIECE_BYTES = 1 << 18;
+const PIECE_BYTES = 1 << 16;
 
 export const TAG_START = 0x3c;
 const NAME_ENDS = new Set(Buffer.from(" \t\r\n/>"));
@@ -72,13 +74,14 @@ function cutSection(bytes: Buffer, start: number, section: Section, cuts: Cut[])
 export function outline(bytes: Buffer, sections: Section[]): { statements: Statement[]; messages: string[] } {
   const statements: Statement[] = [];
   const messages: string[] = [];
+  const firstRows: Statement["firstRows"] = new Map();
   let statement: Statement | undefined;
   for (let at = 0; at !== -1; at = bytes.indexOf(TAG_START, at + 1)) {
     const starts = isTag(bytes, at, "FlexStatement");
     const section = statement && sections.find(({ element }) => isTag(bytes, at, element));
     if (starts || isTag(bytes, at, "/FlexStatement")) {
       if (starts === (statement !== undefined)) throw cutOff();
-      statement = starts ? { startTag: tagAt(bytes, at), sections: new Map() } : undefined;
+      statement = starts ? { startTag: tagAt(bytes, at), sections: new Map(), firstRows } : undefined;
       if (statement) statements.push(statement);
       if (statement && closesItself(statement.startTag)) statement = undefined;
     } else if (statement && section) {

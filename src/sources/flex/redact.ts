@@ -4,11 +4,12 @@ import { entityDecoder, type Row, text } from "./rows.ts";
 
 /* Empties fields by where they stand, never by what they say, so that no way of spelling a name gets past. */
 
-const PIECE_BYTES = 1 << 20;
-/** These rows describe instruments only, and are nearly all of a large statement. */
-const ABOUT_INSTRUMENTS =
-  "Trade|Lot|WashSale|Order|SymbolSummary|AssetSummary|OpenPosition|SecurityInfo|OptionEAE|CorporateAction|ConversionRate";
-const OTHER_TAG = new RegExp(String.raw`<(?!(?:${ABOUT_INSTRUMENTS}|FlexQueryResponse)[\s/>])(\w+)\s[^<]*`, "g");
+const PIECE_BYTES = 1 << 16;
+/** These rows hold only instruments and figures, and are nearly all of a large statement. */
+const IMPERSONAL =
+  `Trade Lot WashSale Order SymbolSummary AssetSummary OpenPosition SecurityInfo OptionEAE CorporateAction
+  ConversionRate CashReportCurrency EquitySummaryByReportDateInBase ChangeInNAV FlexQueryResponse`.split(/\s+/);
+const OTHER_TAG = new RegExp(String.raw`<(?!(?:${IMPERSONAL.join("|")})[\s/>])(\w+)\s[^<]*`, "g");
 const ATTRIBUTE = /\s([\w:.-]+)\s*=\s*("[^"]*"|'[^']*')/g;
 /** Any row can repeat the account's alias, and an order has the user's name and own note. */
 const ON_ANY_ROW = ["acctAlias", "traderID", "orderReference"].map(

@@ -5,7 +5,7 @@ import { type Amount, parseAmount, sum } from "../../model/money.ts";
 import type { Section } from "./fields.ts";
 import { type Statement, tagAt } from "./outline.ts";
 import { DOWNLOAD_AGAIN, refusal } from "./refusals.ts";
-import { withoutUnused } from "./unused.ts";
+import { TRIMMED, trimmerOf } from "./trim.ts";
 
 /** An element's attributes. An unticked field is absent. */
 export type Row = Record<string, string | undefined>;
@@ -54,17 +54,30 @@ export function childTexts(bytes: Buffer, name: string): Row {
   return Object.fromEntries(entries);
 }
 
+function trimmed(xml: string, section: Section, { firstRows }: Statement): string {
+  return Object.entries({ [section.row]: section.fields, ...section.siblings }).reduce((rest, [tag, used]) => {
+    const trimmer = firstRows.has(tag + TRIMMED) ? null : trimmerOf(rest, tag, used);
+    if (trimmer) {
+      // The parser's own object is laid out as a hash table, which is several times slower to copy.
+      const row = Object.fromEntries(Object.entries(parse(trimmer.first, section)[0]?.[":@"] ?? {}));
+      firstRows.set(tag + TRIMMED, { tag, row, trim: trimmer.trim });
+    }
+    return firstRows.get(tag + TRIMMED)?.trim(rest) ?? rest;
+  }, xml);
+}
+
 /** A section's rows with their tags, parsed a piece at a time so that they are never all in memory. */
 export function* eachRow(statement: Statement, section: Section, allFields = false): Generator<[Row, string]> {
   const tags = [section.row, ...Object.keys(section.siblings ?? {})];
   for (const { bytes, rows: expected } of statement.sections.get(section) ?? []) {
     const xml = bytes.toString();
     let found = 0;
-    for (const node of allFields ? parse(xml) : parse(withoutUnused(xml, section), section)) {
-      const tag = tags.find((name) => name in node);
-      if (!tag) continue;
+    for (const node of allFields ? parse(xml) : parse(trimmed(xml, section, statement), section)) {
+      const [name = ""] = Object.keys(node);
+      const first = statement.firstRows.get(name);
+      if (!tags.includes(first?.tag ?? name)) continue;
       found++;
-      yield [node[":@"] ?? {}, tag];
+      yield first ? [Object.assign({ ...first.row }, node[":@"]), first.tag] : [node[":@"] ?? {}, name];
     }
     // After a lost quote or bracket the parser swallows rows without complaint.
     if (found !== expected) throw malformed(`${section.label} section`);

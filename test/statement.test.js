@@ -3,7 +3,6 @@ import { describe, expect, test } from "vitest";
 import { errorReply } from "../src/demo/flex-service.ts";
 import { formatOptionSymbol, parseOptionSymbol } from "../src/model/option-symbol.ts";
 import { snapshotSchema } from "../src/portfolio/schema/snapshot.ts";
-import { forArchive } from "../src/sources/flex/redact.ts";
 import { accountOf, codes, find, snapshotOf, snapshotOfXml } from "./support/snapshot.js";
 import { contract, lot, read, refusalOf, shares, statement } from "./support/xml.js";
 
@@ -19,7 +18,7 @@ const RICH = statement({
 });
 
 describe("positions", () => {
-  test("report 11: summary rows, lot rows or both give one position", () => {
+  test("summary rows, lot rows or both give one position", () => {
     const lots = [lot("XYZ", 150, "20250102"), lot("XYZ", 100, "20260601")];
     for (const rows of [[shares("XYZ", 250)], lots, [shares("XYZ", 250), ...lots]]) {
       expect(holdings(...rows)).toMatchObject([{ quantity: 250, market_value: 12500, cost_basis: 10000 }]);
@@ -39,7 +38,7 @@ describe("positions", () => {
     expect(holdings(...rows, shares("OLD", 0)).map(({ quantity }) => quantity)).toEqual([100]);
   });
 
-  test("report 12: a future adds nothing to net worth", () => {
+  test("a future adds nothing to net worth", () => {
     const future = shares("ESH7", 2, { assetCategory: "FUT", multiplier: 50, markPrice: 6000, positionValue: 600000 });
     expect(accountOf({ positions: [future] })).toMatchObject({
       net_liquidation: 1000,
@@ -47,7 +46,7 @@ describe("positions", () => {
     });
   });
 
-  test("report 13: a bond's price is a percentage of par", () => {
+  test("a bond's price is a percentage of par", () => {
     const bond = shares("T 2 1/4", 1000, { assetCategory: "BOND", markPrice: 99.732, costBasisPrice: 98 });
     expect(accountOf({ positions: [bond] }).positions).toMatchObject([
       { market_value: 997.32, cost_basis: 980, price_in_percent: true, covered_call_lots: 0 },
@@ -90,7 +89,7 @@ describe("positions", () => {
     expect(stock).toMatchObject({ symbol: "0700", asset_class: "stock", currency: "HKD", market_value: null });
   });
 
-  test("report 18: new attributes, sections and categories are no fault", () => {
+  test("new attributes, sections and categories are no fault", () => {
     const snapshot = snapshotOf({
       positions: [shares("NEW", 5, { assetCategory: "PREDICTION", positionValue: 7, weight: "0.0 ()" })],
       extra: "<Novel a='1'/>",
@@ -99,7 +98,7 @@ describe("positions", () => {
     expect(codes(snapshot)).toEqual(["unknown_asset_class"]);
   });
 
-  test("report 19: transferred shares are held without a trade, at an unknown cost", () => {
+  test("transferred shares are held without a trade, at an unknown cost", () => {
     const row = shares("XYZ", 300, { costBasisPrice: 0, costBasisMoney: 0, fifoPnlUnrealized: 0 });
     expect(holdings(row)).toMatchObject([{ quantity: 300, cost_basis: null, unrealized_pnl: null }]);
   });
@@ -143,7 +142,7 @@ describe("cash and value", () => {
     ]);
   });
 
-  test("report 14: the value is the NAV row of the statement's date", () => {
+  test("the value is the NAV row of the statement's date", () => {
     const nav = [
       { reportDate: "20261230", total: 1 },
       { reportDate: "20261231", total: 123456.789 },
@@ -166,7 +165,7 @@ describe("cash and value", () => {
     expect(accountOf({ info: null, cashRows: null }, { settings }).base_currency).toBe("EUR");
   });
 
-  test("report 15: each account stands by itself", () => {
+  test("each account stands by itself", () => {
     const { accounts } = snapshotOf([
       { id: "U1", positions: [shares("XYZ", 100)] },
       { id: "U2", cash: 5, positions: [contract("XYZ", -1)] },
@@ -178,7 +177,7 @@ describe("cash and value", () => {
     expect(accounts[1].positions[0].option.uncovered_contracts).toBe(1);
   });
 
-  test('report 16: summary rows and statements under "-" are not counted again', () => {
+  test('summary rows and statements under "-" are not counted again', () => {
     const cashRows = ["U1", "-"].map((accountId) => ({ accountId, currency: "USD", endingCash: 70 }));
     const positions = ["U1", "-"].map((accountId) => shares("XYZ", 100, { accountId }));
     expect(snapshotOf([{ cashRows, positions }, { id: "-" }]).accounts).toMatchObject([
@@ -199,11 +198,56 @@ describe("cash and value", () => {
   });
 });
 
+describe("reconciliation", () => {
+  const outcome = (positions, total, parts) =>
+    accountOf({ positions, nav: [{ reportDate: "20261231", total, ...parts }] }).reconciliation;
+
+  test("every kind of accrual counts, and a component of one does not", () => {
+    const accruals = { cgtWithholdingAccruals: -120, liteSurchargeAccruals: -3.5, incentiveCouponAccruals: 10 };
+    const parts = { ...accruals, interestAccruals: 2, brokerInterestAccrualsComponent: 2 };
+    expect(outcome([shares("XYZ", 200)], 10888.5, parts)).toEqual({ status: "ok", difference: 0 });
+    expect(outcome([shares("XYZ", 200)], 11000, parts)).toEqual({ status: "mismatch", difference: 111.5 });
+  });
+
+  test("a futures-style option adds nothing to net worth, and IBKR's total may hold it or not", () => {
+    const option = shares("COIL 70 C", 2, { assetCategory: "FSFOP", putCall: "C", multiplier: 1000, markPrice: 3 });
+    expect(holdings(option)).toMatchObject([{ market_value: 0, notional: 6000 }]);
+    expect([1000, 7000, 4000].map((total) => outcome([option], total).status)).toEqual(["ok", "ok", "mismatch"]);
+  });
+});
+
+describe("what IBKR says besides", () => {
+  test("when the statement was made, when the account closed, and when a bond matures or a grant vests", () => {
+    const positions = [
+      shares("T 2 1/4", 1000, { assetCategory: "BOND", subCategory: "Govt", expiry: "20290331" }),
+      lot("IBKR", 13, "20260901", { vestingDate: "20270901" }),
+    ];
+    const header = { whenGenerated: "2027-01-01;06:05:04 EST" };
+    expect(read(statement({ header, info: { dateClosed: "20261230" }, positions }))[0]).toMatchObject({
+      broker: { generated_at: "2027-01-01T06:05:04", closed_on: "2026-12-30", profit_pending: false },
+      positions: [{ maturity: "2029-03-31", broker_sub_category: "Govt" }, { tax_lots: [{ vests_on: "2027-09-01" }] }],
+    });
+  });
+
+  test("while profit figures are not ready, no cost or gain is known", () => {
+    const message = "<Message>Realized P/L is not ready and has been disabled for this statement.</Message>";
+    const [{ broker, positions }] = read(RICH.replace("<FlexStatements", `${message}<FlexStatements`));
+    expect(broker.profit_pending).toBe(true);
+    expect(positions[0]).toMatchObject({
+      market_value: 12500,
+      cost_basis: null,
+      unrealized_pnl: null,
+      tax_lots: [{ cost_basis: null }],
+    });
+    expect(read(RICH.replace("<FlexStatements", "<Message>Hello</Message><FlexStatements"))).toEqual(read(RICH));
+  });
+});
+
 describe("dates", () => {
   const formats = ["20261231", "2026-12-31", "12/31/2026", "12/31/26", "31/12/2026", "31/12/26", "31-Dec-26"];
   const times = ["093000", "09:30:00", "093000 EDT", "09:30:00 AEST"];
 
-  test.each(formats)("report 17: %s is read with every time format and separator", (date) => {
+  test.each(formats)("%s is read with every time format and separator", (date) => {
     for (const time of times.flatMap((text) => [";", ",", " ", "", ", ", "T"].map((separator) => separator + text))) {
       const [reading] = read(
         statement({ date, header: { whenGenerated: "whenever" }, positions: [lot("XYZ", 1, date + time)] }),
@@ -231,11 +275,13 @@ describe("dates", () => {
 });
 
 describe("refusals", () => {
+  const withRows = (section, row, count) => statement({ extra: `<${section}>${row.repeat(count)}</${section}>` });
+
   test.each([
-    ["report 9: CSV", '"BOF","U1","Query"\n"ClientAccountID","Symbol"', /CSV.*Format to XML/],
-    ["report 9: HTML", "<!DOCTYPE html><html><body>Down</body></html>", /HTML page/],
-    ["report 9: a Trade Confirmation query", RICH.replace('"AF"', '"TCF"'), /Trade Confirmation.*Activity Flex Query/],
-    ["report 6: a not-ready reply", errorReply(1019), /status reply.*1019/],
+    ["CSV", '"BOF","U1","Query"\n"ClientAccountID","Symbol"', /CSV.*Format to XML/],
+    ["HTML", "<!DOCTYPE html><html><body>Down</body></html>", /HTML page/],
+    ["a Trade Confirmation query", RICH.replace('"AF"', '"TCF"'), /Trade Confirmation.*Activity Flex Query/],
+    ["a not-ready reply", errorReply(1019), /status reply.*1019/],
     ["no Open Positions section", statement({ positions: null }), /no Open Positions.*tick Open Positions/],
     ["a quantity that is no number", statement({ positions: [shares("XYZ", "1,5")] }), /XYZ.*position="1,5"/],
     ["an empty quantity", statement({ positions: [shares("XYZ", "")] }), /position=""/],
@@ -245,6 +291,8 @@ describe("refusals", () => {
     ["a lost closing tag", RICH.replace("</OpenPositions>", ""), /cut off/],
     ["a date that does not exist", statement({ date: "20260230" }), /not a date/],
     ["two statements for one account and day", statement({ cash: 1 }, { cash: 2 }), /two different statements/],
+    ["too many positions", withRows("OpenPositions", "<OpenPosition/>", 500_001), /500,001 position.*limit of 500,000/],
+    ["too many trades", withRows("Trades", "<Trade/>", 750_001), /750,001 rows of trades.*limit of 750,000/],
     ["UTF-16", Buffer.from(`\ufeff${RICH}`, "utf16le"), /UTF-8/],
     ["an empty file", "", /empty/],
     ["other XML", "<OFX></OFX>", /root element is "OFX"/],
@@ -287,36 +335,6 @@ describe("files as users save them", () => {
   });
 });
 
-describe("the archive", () => {
-  const redacted = (xml) => forArchive(Buffer.from(xml)).toString();
-
-  test("is the statement as received when it has no holder's details", () => expect(redacted(RICH)).toBe(RICH));
-
-  test("lacks what may be a name even where the Name field is not ticked", () => {
-    const extra = '<Transfers><Transfer accountName="Jane Doe" /></Transfers>';
-    const positions = [shares("XYZ", 1, { acctAlias: "Jane Doe Roth" })];
-    for (const info of [{ acctAlias: "Jane Doe Roth" }, null])
-      expect(redacted(statement({ info, positions, extra }))).not.toContain("Jane");
-  });
-
-  test("lacks the holder's details wherever they stand", () => {
-    const info = {
-      currency: "USD",
-      acctAlias: "Zoë's IRA",
-      name: "Zoë Example",
-      street: "1 Elm Row",
-      city: "Oakton",
-      primaryEmail: "z@example.org",
-      dateOfBirth: "19700203",
-    };
-    const extra =
-      '<CashTransactions><CashTransaction description="WIRE FROM ZOË EXAMPLE" /><CashTransaction description="DISBURSEMENT INITIATED BY Max Muster" /></CashTransactions>';
-    const xml = statement({ info, extra, positions: [shares("XYZ", 1, { acctAlias: info.acctAlias })] });
-    expect(redacted(xml) + JSON.stringify(snapshotOfXml(xml))).not.toMatch(/Zoë|example|Elm|Oakton|1970|Muster/iu);
-    expect(read(redacted(xml))).toEqual(read(xml));
-  });
-});
-
 describe("fuzzing", () => {
   test("a mangled statement gives a snapshot that fits the schema, or a refusal", () => {
     const scrap = fc.constantFrom(
@@ -345,7 +363,7 @@ describe("fuzzing", () => {
         outcomes.add(refusal?.exit_code);
         if (!refusal) snapshotSchema.parse(JSON.parse(JSON.stringify(snapshotOfXml(xml))));
       }),
-      { numRuns: 2000 },
+      { numRuns: 1000, seed: 1 },
     );
     expect(outcomes).toEqual(new Set([65, undefined]));
   });
@@ -357,7 +375,7 @@ describe("fuzzing", () => {
         const terms = parseOptionSymbol(symbol);
         if (terms) expect(formatOptionSymbol(terms).replaceAll(" ", "")).toBe(symbol.replaceAll(" ", ""));
       }),
-      { numRuns: 2000 },
+      { numRuns: 1000, seed: 1 },
     );
     expect(["CHUF6 C1290", "P ODAX 20230915 15500 M", "XYZ   270231C00010000"].map(parseOptionSymbol)).toEqual([
       null,

@@ -1,5 +1,5 @@
 import type { Day } from "./dates.ts";
-import { bounded, isPricedInPercent, type StatedInstrument, toInstrument } from "./instrument.ts";
+import { bounded, isFuturesStyle, isPricedInPercent, type StatedInstrument, toInstrument } from "./instrument.ts";
 import { type Amount, divide, minus, sum, times } from "./money.ts";
 import type { Holding } from "./observation.ts";
 
@@ -45,8 +45,8 @@ export function toHolding(stated: StatedHolding): Holding {
   // IBKR writes 0 for both cost and gain when it does not know the cost, as after a transfer.
   const cost = statedCost === 0 && !stated.gain ? null : statedCost;
   const gain = cost === null ? stated.gain || null : (stated.gain ?? minus(value, cost));
-  // A future's gains settle into cash daily, and a currency pair only mirrors cash.
-  const inCashAlready = assetClass === "future" || assetClass === "forex";
+  // The gains of a future, or of an option in its style, settle into cash daily. A currency pair only mirrors cash.
+  const inCashAlready = assetClass === "future" || assetClass === "forex" || isFuturesStyle(category);
 
   return {
     symbol: instrument.symbol,

@@ -91,6 +91,9 @@ export const bounded = (text: string): string => text.slice(0, 120);
 
 export const isPricedInPercent = (assetClass: AssetClass): boolean => assetClass === "bond" || assetClass === "bill";
 
+/** Of such an option no premium changes hands. */
+export const isFuturesStyle = (category: string | null | undefined): boolean => /^FS(?:OPT|FOP)$/i.test(category ?? "");
+
 /** Derives what follows from the stated fields. `implied` works out a multiplier that is not stated from a row's amounts. */
 export function toInstrument(stated: StatedInstrument, implied: () => Amount = () => null): Instrument {
   const { category } = stated;

@@ -22,8 +22,10 @@ export const lotSchema = z.object({
 export const holdingSchema = instrumentSchema.extend({
   quantity: number("Shares, contracts or face value; negative when short."),
   price: amount("Price of one unit, before the multiplier."),
-  market_value: amount("What the position adds to net worth: 0 for a future, the open gain for a CFD."),
-  notional: amount("Size of a future, CFD or currency pair."),
+  market_value: amount(
+    "What the position adds to net worth: 0 for a future or futures-style option, the open gain for a CFD.",
+  ),
+  notional: amount("Size of a future, futures-style option, CFD or currency pair."),
   cost_basis: amount("Total cost; negative when short."),
   unrealized_pnl: amount("Open gain or loss."),
   fx_rate_to_base: amount("The rate that IBKR gave with this position."),

@@ -38,8 +38,9 @@ function* coverFindings(position: OptionPosition, worth: Amount): Generator<Find
 }
 
 export function* optionFindings(position: OptionPosition): Generator<Finding> {
-  const { option, quantity, market_value, currency } = position;
-  const worth = market_value && Math.abs(market_value);
+  const { option, quantity, currency } = position;
+  const value = position.notional ?? position.market_value;
+  const worth = value && Math.abs(value);
   if (option.expired_unsettled) {
     yield [
       "expired_unsettled",
@@ -56,7 +57,7 @@ export function* optionFindings(position: OptionPosition): Generator<Finding> {
   if (quantity > 0) return;
   yield* coverFindings(position, worth);
   const premium = option.premium_received;
-  const loss = -(cents(sum([premium, market_value])) ?? 0);
+  const loss = -(cents(sum([premium, value])) ?? 0);
   if (premium && loss >= Math.max(premium * DEEP_LOSS.premiums, DEEP_LOSS.least)) {
     const message = `Short ${option.right ?? "option"} has lost ${money(loss)} ${currency ?? ""}, against a premium of ${money(premium)}.`;
     yield ["short_option_losing", message, loss];

@@ -70,7 +70,8 @@ export function decideOption(
     shares_per_contract: holding.asset_class === "option" ? deliverable : null,
     covered_contracts: covered,
     premium_received: cents(premium),
-    premium_captured: premium === null ? null : share(sum([premium, holding.market_value]), premium),
+    premium_captured:
+      premium === null ? null : share(sum([premium, holding.notional ?? holding.market_value]), premium),
     strike_below_cost: gain === null ? null : gain < 0,
     gain_if_assigned: gain,
     term_days_at_open: term,

@@ -1,4 +1,5 @@
-import { type Amount, cents, minus, sum } from "../model/money.ts";
+import { isFuturesStyle } from "../model/instrument.ts";
+import { type Amount, cents, convert, minus, sum } from "../model/money.ts";
 import type { Observation } from "../model/observation.ts";
 import type { Account } from "./schema/account.ts";
 import type { Position } from "./schema/position.ts";
@@ -12,11 +13,11 @@ const LIVE_PRICE_DRIFT = 0.002;
 
 function tolerance({ source, broker }: Observation, positions: Position[], base: string | null): number {
   let allowed = PER_ROW * (positions.length + 3);
-  for (const { market_value_base, currency, notional, fx_rate_to_base } of positions) {
+  for (const { market_value_base, currency, notional, fx_rate_to_base, broker_asset_class } of positions) {
     const exposure = Math.abs(market_value_base ?? 0);
-    if (currency !== base) allowed += exposure * RATE_ERROR;
-    if (source === "cpapi_live")
-      allowed += (exposure + Math.abs((notional ?? 0) * (fx_rate_to_base ?? 1))) * LIVE_PRICE_DRIFT;
+    const size = Math.abs((notional ?? 0) * (fx_rate_to_base ?? 1));
+    if (currency !== base) allowed += (isFuturesStyle(broker_asset_class) ? size : exposure) * RATE_ERROR;
+    if (source === "cpapi_live") allowed += (exposure + size) * LIVE_PRICE_DRIFT;
   }
   const magnitude = Math.abs(broker.net_liquidation ?? 0) + Math.abs(broker.cash ?? 0);
   return allowed + (source === "cpapi_live" ? magnitude * LIVE_AMOUNT_ERROR : 0);
@@ -32,5 +33,13 @@ export function reconcile(
   const { net_liquidation, accruals } = observation.broker;
   const difference = cents(minus(net_liquidation, sum([held, accruals ?? 0])));
   if (difference === null) return { status: "not_checked", difference };
-  return { status: Math.abs(difference) <= tolerance(observation, positions, base) ? "ok" : "mismatch", difference };
+  // IBKR does not say whether its total holds the value of futures-style options, so either will do.
+  const futuresStyle = positions
+    .filter((position) => isFuturesStyle(position.broker_asset_class))
+    .map(({ notional, currency, fx_rate_to_base }) => convert(notional, currency === base ? 1 : fx_rate_to_base));
+  const allowed = tolerance(observation, positions, base);
+  const fitting = [difference, minus(difference, sum(futuresStyle))].find(
+    (gap) => gap !== null && Math.abs(gap) <= allowed,
+  );
+  return fitting === undefined ? { status: "mismatch", difference } : { status: "ok", difference: fitting };
 }

@@ -13,6 +13,7 @@ import { ACCOUNT, CASH, INSTRUMENTS, NAV, POSITIONS, RATES, type Section } from 
 import { readFigures } from "./figures.ts";
 import { completer, instrumentReader } from "./instruments.ts";
 import { lacking } from "./lacks.ts";
+import { requireFewRows, requireFewStatements } from "./limits.ts";
 import { outline, type Statement } from "./outline.ts";
 import { readPositions } from "./positions.ts";
 import { DOWNLOAD_AGAIN, EDIT_QUERY, noPositions, refusal } from "./refusals.ts";
@@ -40,12 +41,14 @@ function openStatements({ kind, bytes }: FlexDocument): Opened {
     throw refusal("wrong_query_type", "This is a Trade Confirmation query, which lists no holdings.", fix);
   }
   const { statements: found, messages } = outline(bytes, SECTIONS);
+  requireFewStatements(found.length);
   const statements = found
     .map((statement) => ({ ...statement, header: attributesOf(statement.startTag) }))
     .filter(({ header }) => header.accountId !== "-");
   if (statements.length === 0) {
     throw refusal("no_accounts", "The statement holds no account.", `${EDIT_QUERY} and select your accounts.`);
   }
+  requireFewRows(statements);
   const witnesses = () =>
     statements.flatMap((statement) => [statement.header, ...(sectionRows(statement, POSITIONS) ?? [])]);
   return {

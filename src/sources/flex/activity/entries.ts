@@ -1,14 +1,19 @@
 import type { Day } from "../../../model/dates.ts";
+import { pick } from "../../../model/lists.ts";
 import type { Amount } from "../../../model/money.ts";
 import type { Lack } from "../../../model/observation.ts";
 import type { Context } from "../context.ts";
-import { INSTRUMENT, type Section } from "../fields.ts";
+import { INSTRUMENT, optional, type Section } from "../fields.ts";
 import { lacking, lackOf, unticked } from "../lacks.ts";
 import { amount, currencyOf, type Row, sectionRows, text } from "../rows.ts";
 
 /* What the activity sections have in common. */
 
-export const ENTRY = { ...INSTRUMENT, accountId: null, fxRateToBase: "FX Rate To Base" };
+export const ENTRY = {
+  ...optional("accountId", ...Object.keys(INSTRUMENT)),
+  ...pick(INSTRUMENT, "conid", "symbol", "assetCategory", "currency"),
+  fxRateToBase: "FX Rate To Base",
+};
 export const BOOKED = { transactionID: "Transaction ID", reportDate: "Report Date", levelOfDetail: "Level of Detail" };
 export const NAMED = ["symbol", "conid", "description"];
 

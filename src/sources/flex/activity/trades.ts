@@ -1,9 +1,9 @@
 import type { Trade } from "../../../model/activity.ts";
-import { type AssetClass, type Instrument, isPricedInPercent } from "../../../model/instrument.ts";
+import { type AssetClass, type Instrument, isFuturesStyle, isPricedInPercent } from "../../../model/instrument.ts";
 import { type Amount, minus, sum, times } from "../../../model/money.ts";
 import type { Context } from "../context.ts";
 import { timeOfDay } from "../dates.ts";
-import { optional } from "../fields.ts";
+import { INSTRUMENT, optional } from "../fields.ts";
 import { lacking, lackOf, unticked } from "../lacks.ts";
 import { amount, currencyOf, eachRow, type Row, text } from "../rows.ts";
 import { comboFinder } from "./combos.ts";
@@ -28,6 +28,7 @@ export const TRADES: ActivitySection = {
   row: "Trade",
   fields: {
     ...ENTRY,
+    ...INSTRUMENT,
     ...BOOKED,
     tradeDate: "Trade Date",
     dateTime: "Date/Time",
@@ -94,7 +95,7 @@ function netCashOf(row: Row, trade: Trade): Amount {
   // IBKR writes 0 for a conversion, although it moves cash in both currencies.
   const stated = assetClass === "forex" ? null : number(row, "netCash");
   if (stated !== null) return stated;
-  const isSettledDaily = SETTLED_DAILY.has(assetClass) || row.assetCategory?.startsWith("FS");
+  const isSettledDaily = SETTLED_DAILY.has(assetClass) || isFuturesStyle(row.assetCategory);
   const commission = trade.commission_currency === trade.currency ? trade.commission : 0;
   return sum([isSettledDaily ? number(row, "mtmPnl") : trade.proceeds, commission, trade.taxes ?? 0]);
 }
@@ -206,7 +207,10 @@ export function readTrades(context: Context): Found<Trade> & { booked: Trade[] }
   combos.mark(trades);
   const closes = (trade: Trade) =>
     trade.instrument.asset_class !== "forex" && (trade.effect === "close" || !!trade.realized_pnl);
-  const options = trades.some(closes) && trades.every(({ lots }) => lots.length === 0) ? ["Closed Lots"] : [];
+  const options =
+    !context.profitPending && trades.some(closes) && trades.every(({ lots }) => lots.length === 0)
+      ? ["Closed Lots"]
+      : [];
   return {
     entries: trades,
     lacks: lackOf(TRADES, [...options, ...unticked(TRADES.fields, first ? [first] : [])]),

@@ -35,6 +35,9 @@ function readTransfer(row: Row, context: Context): Transfer {
   const instrument = isPosition(row) ? context.instrumentOf(TRANSFERS, { ...row, description: undefined }) : null;
   const quantity = isPosition(row) ? (number("quantity") ?? 0) : 0;
   const value = divide(number("positionAmountInBase"), entry.rate, 6) ?? number("positionAmount");
+  // Shares and their value go the same way, so a minus on either belongs to both.
+  const sign = quantity < 0 || (value ?? 0) < 0 ? -1 : 1;
+  const signed = (size: number) => size && sign * Math.abs(size);
   const direction = row.direction?.toLowerCase();
   const type = text(row.type);
   return {
@@ -43,10 +46,9 @@ function readTransfer(row: Row, context: Context): Transfer {
     direction: direction === "in" || direction === "out" ? direction : null,
     other_account_id: isOwnKindOfAccount(row) ? bounded(row.account ?? "") : null,
     instrument,
-    quantity,
+    quantity: signed(quantity),
     cash: number("cashTransfer") ?? 0,
-    position_value:
-      quantity === 0 || instrument?.asset_class === "future" ? 0 : value && Math.sign(quantity) * Math.abs(value),
+    position_value: quantity === 0 || instrument?.asset_class === "future" ? 0 : value && signed(value),
   };
 }
 

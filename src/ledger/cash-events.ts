@@ -6,6 +6,7 @@ import { groupBy } from "../model/lists.ts";
 import { sum } from "../model/money.ts";
 import type { EventType, LedgerEvent } from "./event.ts";
 import { gainOrLoss, sumOfMoney, units } from "./phrases.ts";
+import { actionKey } from "./stocks.ts";
 
 /* Events that are not trades: payments, corporate actions and transfers. */
 
@@ -104,14 +105,12 @@ export function actionName({ kind, description, cancellation }: CorporateAction)
   return `${ACTION_NAMES[kind]}${ratio ? ` ${ratio}` : ""}${cancellation ? " cancelled" : ""}`;
 }
 
-/** Older statements have no action id. There the legs' texts differ only in the brackets at their end. */
-const actionKey = (action: CorporateAction): string =>
-  [action.account_id, action.reported_on, action.currency, String(action.cancellation)]
-    .concat(action.action_id ?? `${action.date} ${action.kind} ${action.description?.replace(/\([^(]*$/, "")}`)
-    .join(" ");
+/** The legs of an action, as one day's statement has them. */
+const legsKey = (leg: CorporateAction): string =>
+  `${actionKey(leg)} ${leg.reported_on} ${leg.currency} ${leg.cancellation}`;
 
 export function actionEvents(actions: CorporateAction[]): LedgerEvent[] {
-  return [...groupBy(actions, actionKey).values()].map((rows) => {
+  return [...groupBy(actions, legsKey).values()].map((rows) => {
     const [row] = rows;
     const legs = rows.toSorted((a, b) => Math.sign(b.quantity) - Math.sign(a.quantity));
     const amount = sum(rows.map((leg) => leg.proceeds));

@@ -12,6 +12,7 @@ import { cashDifferences } from "./cash-check.ts";
 import { boxesOf, coverageOf, EVENT_SECTIONS, hasEvents } from "./coverage.ts";
 import { type Movements, movements } from "./events.ts";
 import { ALL_TIME, isWithin, overlap, type Period } from "./periods.ts";
+import { joined } from "./spans.ts";
 
 /* The ledger against IBKR's own balances. What is left over is reported, and no row is made up for it. */
 
@@ -74,8 +75,12 @@ function quantityDifferences({ trades, actions, transfers }: Movements, snapshot
 /** Cash is checked between the balances that statements give in and around the period, and positions between `snapshots`. */
 export function checksOf(books: Books, period: Period, snapshots: Snapshot[]): Checks {
   const statements = books.statements.filter(hasEvents);
-  const byAccount = groupBy(statements, (statement) => statement.account_id);
-  const checked = snapshots.filter(({ account_id }) => byAccount.has(account_id));
+  const ids = new Set(statements.map(({ account_id }) => account_id));
+  const checked = snapshots.filter(({ account_id }) => ids.has(account_id));
+  const lacking = statements.filter(({ query_lacks }) =>
+    query_lacks.some(({ fields }) => fields.includes("Report Date")),
+  );
+  const undated = new Map([...groupBy(lacking, ({ account_id }) => account_id)].map(([id, own]) => [id, joined(own)]));
   const rows = movements(books, ALL_TIME);
   const coverage = coverageOf(books, EVENT_SECTIONS);
   const found: Checks = { unexplained: [], unchecked: [] };
@@ -83,10 +88,8 @@ export function checksOf(books: Books, period: Period, snapshots: Snapshot[]): C
   function blindSpot(id: string, sections: Section[], days: Period): string | undefined {
     const lacking = sections.filter((section) => !coverage.spans(id, section, days));
     if (lacking.length > 0) return `The ledger lacks ${boxesOf(lacking)} for some or all of that time.`;
-    const isUndated = byAccount
-      .get(id)
-      ?.filter((statement) => overlap(statement, { from: addDays(days.from, -7), to: addDays(days.to, 7) }))
-      .some(({ query_lacks }) => query_lacks.some(({ fields }) => fields.includes("Report Date")));
+    const near = { from: addDays(days.from, -7), to: addDays(days.to, 7) };
+    const isUndated = undated.get(id)?.some((span) => overlap(span, near));
     return isUndated ? 'Without the field "Report Date", a row can be booked on another day.' : undefined;
   }
 

@@ -156,3 +156,5 @@ export const rate = (reportDate, fromCurrency, toCurrency, value) => ({
   toCurrency,
   rate: value,
 });
+
+export const unticked = (...attributes) => Object.fromEntries(attributes.map((attribute) => [attribute, undefined]));

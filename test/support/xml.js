@@ -1,4 +1,5 @@
 import { element } from "../../src/demo/statement.ts";
+import { activitySchema } from "../../src/model/activity.ts";
 import { openDocument } from "../../src/sources/flex/document.ts";
 import { readStatement } from "../../src/sources/flex/reader.ts";
 
@@ -99,6 +100,10 @@ export const statement = (...accounts) =>
 
 export const readAll = (xml) => readStatement(openDocument(Buffer.from(xml)));
 export const read = (xml) => readAll(xml).readings;
+
+/** The activity of statements that span 2026 unless they say otherwise, checked against its schema. */
+export const activityOfYear = (...accounts) =>
+  activitySchema.parse(readAll(statement(...accounts.map((parts) => ({ from: "20260101", ...parts })))).activity);
 
 export function refusalOf(xml) {
   try {

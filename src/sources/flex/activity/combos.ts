@@ -14,8 +14,9 @@ export function comboFinder() {
   function rootOf(order: string): string {
     let root = order;
     for (let next = joinedTo.get(root); next && next !== root; next = joinedTo.get(root)) {
-      root = joinedTo.get(next) ?? next;
-      joinedTo.set(order, root);
+      // Shortening the way as it is walked keeps a long chain of orders from taking quadratic time.
+      joinedTo.set(root, joinedTo.get(next) ?? next);
+      root = next;
     }
     return root;
   }
@@ -23,8 +24,9 @@ export function comboFinder() {
   function link(trade: Trade, shared: string | null | undefined): void {
     if (!shared) return;
     if ((trade.order_id ?? trade.id) === null) trade.combo_id ??= shared;
-    const other = firstWithLink.get(shared);
-    if (other?.date !== trade.date) firstWithLink.set(shared, trade);
+    const key = `${trade.date} ${shared}`;
+    const other = firstWithLink.get(key);
+    if (!other) firstWithLink.set(key, trade);
     else if (trade.combo_id === null && other.instrument.symbol !== trade.instrument.symbol) {
       const [root = "", leg = ""] = [rootOf(orderOf(other)), rootOf(orderOf(trade))].sort();
       joinedTo.set(root, root).set(leg, root);

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import * as z from "zod";
 import { buildProgram } from "../src/cli/program.ts";
 import { addReading } from "../src/cli/read.ts";
-import { flagName } from "../src/cli/view-flags.ts";
+import { flagName, meaningOf } from "../src/cli/view-flags.ts";
 import { parseSettings } from "../src/config/load.ts";
 import { ATTENTION, REASONS } from "../src/portfolio/codes.ts";
 import { jsonSchema } from "../src/portfolio/schema/snapshot.ts";
@@ -17,8 +17,8 @@ const table = (title, heads, rows) =>
   [`## ${title}\n`, ...[heads, heads.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`)].join("\n");
 const withoutNull = (schema) => schema.anyOf?.find(({ type }) => type !== "null") ?? schema;
 
-/** A table for this object, and one for each object inside it. */
-function fieldTables(path, { properties }) {
+/** A table for this object, and one for each object inside it. With `seen`, a table is given once. */
+function fieldTables(path, { properties }, titleOf, seen) {
   const nested = [];
   const rows = Object.entries(properties).map(([name, field]) => {
     expect(field.description, `${path}${name}`).toBeTruthy();
@@ -28,7 +28,7 @@ function fieldTables(path, { properties }) {
       : schema.propertyNames
         ? [".KEY", schema.additionalProperties]
         : ["", schema];
-    if (inner.properties) nested.push(...fieldTables(`${path}${name}${suffix}.`, inner));
+    if (inner.properties) nested.push(...fieldTables(`${path}${name}${suffix}.`, inner, titleOf, seen));
     const values =
       schema.enum && !["code", "covered_call_reason"].includes(name)
         ? ` One of ${schema.enum.map((value) => `\`${value}\``).join(", ")}.`
@@ -36,7 +36,11 @@ function fieldTables(path, { properties }) {
     const type = [...[schema.type].flat(), ...(schema === field ? [] : ["null"])].join(" or ");
     return [`\`${name}\``, type, field.description + values];
   });
-  return [table(path ? `\`${path.slice(0, -1)}\`` : "Top level", ["Field", "Type", "Meaning"], rows), ...nested];
+  const title = titleOf(path.slice(0, -1));
+  const twin = seen?.get(String(rows));
+  if (twin) return [`## ${title}\n\nThe same fields as ${twin}.`];
+  seen?.set(String(rows), title);
+  return [table(title, ["Field", "Type", "Meaning"], rows), ...nested];
 }
 
 test("docs/fields.md has every field and code, each with a description", async () => {
@@ -53,28 +57,26 @@ test("docs/fields.md has every field and code, each with a description", async (
       ["`code`", "Severity", "Meaning"],
       Object.entries(ATTENTION).map(([code, rest]) => [`\`${code}\``, ...rest]),
     ),
-    ...fieldTables("", jsonSchema()),
+    ...fieldTables("", jsonSchema(), (path) => (path ? `\`${path}\`` : "Top level")),
   ];
   await expect(`${parts.join("\n\n")}\n`).toMatchFileSnapshot("../docs/fields.md");
 });
 
 test("docs/views.md has every view, with its flags, its tool and the fields of its answer", async () => {
   const code = (text) => `\`${text}\``;
-  const fields = (shape) => fieldTables("", z.toJSONSchema(z.object(shape), { io: "input" })).map((text) => `#${text}`);
+  const seen = new Map();
+  const fields = (name, shape) => {
+    const titleOf = (path) => (path ? `${name} ${code(path)}` : `Fields of ${name}`);
+    return fieldTables("", z.toJSONSchema(z.object(shape), { io: "input" }), titleOf, seen).map((text) => `#${text}`);
+  };
   const reference = (view) => {
-    const inputs = Object.entries(z.toJSONSchema(z.object(view.input), { io: "input" }).properties).map(
-      ([key, field]) => {
-        expect(field.description, `${view.name} ${key}`).toBeTruthy();
-        const choices = field.enum ? ` One of ${field.enum.map(code).join(", ")}.` : "";
-        const usual = field.default === undefined ? "" : ` The default is ${code(field.default)}.`;
-        return [code(flagName(key)), code(key), field.description + choices + usual];
-      },
-    );
+    const inputs = Object.entries(view.input).map(([key, field]) => [code(flagName(key)), code(key), meaningOf(field)]);
+    for (const [flag, , meaning] of inputs) expect(meaning, `${view.name} ${flag}`).toBeTruthy();
     return [
       `## ${view.name}`,
       `${code(`show ${view.name}`)}, or the tool ${code(view.tool)}. ${view.description} Its main list is ${code(view.list)}.`,
-      ...(inputs.length > 0 ? [`#${table("Inputs", ["Flag", "Tool input", "Meaning"], inputs)}`] : []),
-      ...fields(view.output()),
+      ...(inputs.length > 0 ? [`#${table(`Inputs of ${view.name}`, ["Flag", "Tool input", "Meaning"], inputs)}`] : []),
+      ...fields(view.name, view.output()),
     ];
   };
   const parts = [
@@ -86,7 +88,7 @@ test("docs/views.md has every view, with its flags, its tool and the fields of i
       VIEWS.map(({ name, tool, summary }) => [`[${name}](#${name})`, code(tool), summary]),
     ),
     "## In every answer",
-    ...fields(envelope()),
+    ...fields("envelope", envelope()),
     ...VIEWS.flatMap(reference),
   ];
   await expect(`${parts.join("\n\n")}\n`).toMatchFileSnapshot("../docs/views.md");

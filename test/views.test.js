@@ -13,7 +13,7 @@ import { cli, temporaryFolder, world } from "./support/world.js";
 async function expectSameAnswers(folder, flags) {
   const { ask } = await connect(folder, flags);
   const withSymbol = VIEWS.filter(({ input }) => input.symbol).map((view) => [view, { symbol: "AAPL" }]);
-  for (const [view, question] of [...VIEWS.map((view) => [view, {}]), ...withSymbol]) {
+  const compare = async ([view, question]) => {
     const asked = Object.entries(question).flatMap(([key, value]) => [`--${key}`, value]);
     const printed = await cli(folder, ["show", view.name, "--json", ...asked, ...flags]);
     expect(printed.code, view.name + printed.stderr).toBe(0);
@@ -32,7 +32,8 @@ async function expectSameAnswers(folder, flags) {
       ...Object.fromEntries(Object.keys(shortened).map((name) => [name, answer[name].slice(0, served[name].length)])),
       [view.list]: rows?.slice(0, 500).map((row) => view.trim?.(row, question) ?? row) ?? null,
     });
-  }
+  };
+  await Promise.all([...VIEWS.map((view) => [view, {}]), ...withSymbol].map(compare));
 }
 
 test("the CLI and MCP give the same answers, which fit their schemas, on the demo's year", async () => {
@@ -62,13 +63,14 @@ test("the help lists every view, and gives examples", async () => {
     for (const { summary } of VIEWS) expect([code, stdout]).toEqual([0, expect.stringContaining(summary)]);
     expect(stdout).toContain("Examples:");
   }
+  expect((await cli(temporaryFolder(), ["show", "positions", "--help"])).stdout).toMatch(/--sort: .*value, gain, loss/);
 });
 
 test.each([
   ["show balances --symbol X", "Use it with show positions, show covered-calls"],
   ["show --raw", "Use it with show positions."],
   ["show positions --raw --asset-class stock", "--asset-class does not apply"],
-  ["show positions --sort size", "value, gain, loss"],
+  ["show positions --sort size", "The sort cannot be"],
   ["show --date 2026-02-30", "such as 2026-12-31"],
   ["history --date 2026-12-31", "unknown option"],
   ["show nothing", "covered-calls"],

@@ -10,7 +10,7 @@ import { VIEWS } from "../views/list.ts";
 import { summary } from "../views/summary.ts";
 import { ask, type View } from "../views/view.ts";
 import { type Common, flagsOf, print } from "./context.ts";
-import { flagName, optionFor } from "./view-flags.ts";
+import { flagName, meaningOf, optionFor } from "./view-flags.ts";
 
 type Flags = Common & Record<string, unknown> & { account?: string; csv?: boolean; raw?: boolean };
 type Readable = Omit<View, "tool" | "summary" | "description">;
@@ -18,13 +18,14 @@ type Readable = Omit<View, "tool" | "summary" | "description">;
 /** These are also commands of their own. */
 const TOP_LEVEL = ["changes", "history"];
 
-/** A flag that several views take has the description and the checks of the first. */
-const optionsOf = (views: View[]): Map<string, Option> => {
-  const options = new Map<string, Option>();
-  for (const { input } of views)
-    for (const [key, field] of Object.entries(input)) if (!options.has(key)) options.set(key, optionFor(key, field));
-  return options;
-};
+const takersOf = (key: string): string[] => VIEWS.filter(({ input }) => key in input).map(({ name }) => name);
+
+/** A flag of `show` only names its views, since each has its own words for it. */
+function optionsOf(views: View[]): Map<string, Option> {
+  const inputs = new Map(views.flatMap(({ input }) => Object.entries(input)));
+  const said = (key: string) => (views.length > 1 ? `for ${takersOf(key).join(", ")}` : undefined);
+  return new Map([...inputs].map(([key, field]) => [key, optionFor(key, field, said(key))]));
+}
 
 function misplaced(flag: string, view: Readable, takers: string[]): Failure {
   const fix = `Use it with ${takers.map((name) => `show ${name}`).join(", ")}.`;
@@ -35,10 +36,7 @@ function questionFor(view: Readable, options: Map<string, Option>, flags: Flags)
   const given = [...options]
     .map(([key, option]) => [key, flags[option.attributeName()]] as const)
     .filter(([, value]) => value !== undefined);
-  for (const [key] of given) {
-    const takers = VIEWS.filter(({ input }) => key in input).map(({ name }) => name);
-    if (!(key in view.input)) throw misplaced(flagName(key), view, takers);
-  }
+  for (const [key] of given) if (!(key in view.input)) throw misplaced(flagName(key), view, takersOf(key));
   return { ...Object.fromEntries(given), account: flags.account };
 }
 
@@ -98,19 +96,25 @@ const EXAMPLES = `Examples:
   portfolio-snapshot show positions --symbol AAPL --json
   portfolio-snapshot history --interval month --csv`;
 
-function viewsHelp(withFlags: boolean): string {
+function viewsHelp(): string {
   const width = Math.max(...VIEWS.map(({ name }) => name.length));
-  const line = ({ name, summary, input }: View) =>
-    `  ${name.padEnd(width)}  ${summary}${withFlags ? ` [${Object.keys(input).map(flagName).join(" ")}]` : ""}`;
-  return `\nViews, as in \`show positions\`:\n${VIEWS.map(line).join("\n")}\n\n${EXAMPLES}`;
+  const lines = VIEWS.map(({ name, summary }) => `  ${name.padEnd(width)}  ${summary}`);
+  return `\nViews, each with more in \`show VIEW --help\`:\n${lines.join("\n")}\n\n${EXAMPLES}`;
+}
+
+function showHelp(command: Command): string {
+  const view = VIEWS.find(({ name }) => command.args.includes(name));
+  if (!view) return viewsHelp();
+  const flags = Object.entries(view.input).map(([key, field]) => `\n  ${flagName(key)}: ${meaningOf(field)}`);
+  return `\nshow ${view.name}: ${view.description}${flags.join("")}`;
 }
 
 export function addReading(program: Command): void {
   addCommand(program, "show", "answer a question from the stored data", VIEWS)
     .addArgument(new Argument("[view]").choices(VIEWS.map(({ name }) => name)).default(summary.name))
     .option("--raw", "IBKR's own fields of positions, from the archive")
-    .addHelpText("after", () => viewsHelp(true));
+    .addHelpText("after", ({ command }) => showHelp(command));
   for (const view of VIEWS.filter(({ name }) => TOP_LEVEL.includes(name)))
     addCommand(program, view.name, view.summary, [view]);
-  program.addHelpText("after", () => viewsHelp(false));
+  program.addHelpText("after", viewsHelp);
 }

@@ -1,27 +1,30 @@
-import { InvalidArgumentError, Option } from "commander";
+import { Option } from "commander";
 import * as z from "zod";
+
+type Field = z.core.$ZodType;
 
 export const flagName = (key: string): string => `--${key.replaceAll("_", "-")}`;
 
-const bare = (field: z.core.$ZodType): z.core.$ZodType =>
+const bare = (field: Field): Field =>
   field instanceof z.ZodOptional || field instanceof z.ZodDefault ? bare(field.unwrap()) : field;
 
-export const choicesOf = (field: z.core.$ZodType): string[] => {
+/** What the help and the manual say of an input. */
+export function meaningOf(field: Field): string {
   const type = bare(field);
-  return type instanceof z.ZodEnum ? type.options.map(String) : [];
-};
+  return [
+    (z.globalRegistry.get(field) ?? z.globalRegistry.get(type))?.description,
+    type instanceof z.ZodEnum && `One of ${type.options.join(", ")}.`,
+    field instanceof z.ZodDefault && `The default is ${field.def.defaultValue}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
 
-/** The flag for one field of a view's input. */
-export function optionFor(key: string, field: z.core.$ZodType): Option {
+/** The flag for an input. Its value is checked once the view is known, since views may share a flag and differ in it. */
+export function optionFor(key: string, field: Field, description = meaningOf(field)): Option {
   const type = bare(field);
-  const { description = "", format } = { ...z.globalRegistry.get(type), ...z.globalRegistry.get(field) };
   if (type instanceof z.ZodBoolean) return new Option(flagName(key), description);
-  const option = new Option(`${flagName(key)} <${format ?? key.split("_").at(-1)}>`, description);
-  const choices = choicesOf(field);
-  if (choices.length > 0) return option.choices(choices);
-  return option.argParser((text) => {
-    const result = z.safeParse(field, type instanceof z.ZodNumber ? Number(text) : text);
-    if (!result.success) throw new InvalidArgumentError(result.error.issues[0]?.message ?? "");
-    return result.data;
-  });
+  const name = z.globalRegistry.get(type)?.format ?? key.split("_").at(-1);
+  const option = new Option(`${flagName(key)} <${name}>`, description);
+  return type instanceof z.ZodNumber ? option.argParser(Number) : option;
 }

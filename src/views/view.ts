@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { EXIT, Failure, quoted } from "../model/errors.ts";
+import { inWords } from "../model/labels.ts";
 import type { AttentionCode } from "../portfolio/codes.ts";
 import type { Data } from "../query/data.ts";
 import type { Head } from "../query/select.ts";
@@ -40,12 +42,24 @@ export interface View<Input extends z.ZodRawShape = z.ZodRawShape, Output extend
 export const view = <Input extends z.ZodRawShape, Output extends z.ZodRawShape>(definition: View<Input, Output>) =>
   definition;
 
-/** The one way to an answer, so that every reader gets the same. `question` gets its defaults here. */
+/** The one way to an answer, so that every reader gets the same. The question is checked and gets its defaults here. */
 export function ask<Input extends z.ZodRawShape, Output extends z.ZodRawShape>(
   asked: Pick<View<Input, Output>, "input" | "answer" | "concerns">,
   data: Data,
   given: { account?: string; symbol?: string; [name: string]: unknown } = {},
 ) {
-  const question = { ...z.object(asked.input).parse(given, { jitless: true }), account: given.account };
+  const { data: inputs, error } = z.object(asked.input).safeParse(given, { jitless: true });
+  if (!inputs) {
+    const { path = [], message = "" } = error?.issues[0] ?? {};
+    const key = String(path[0]);
+    const cause = `The ${inWords(key)} cannot be ${quoted(String(given[key]))}.`;
+    throw new Failure(
+      EXIT.usage,
+      "usage",
+      cause,
+      message.replace(/^Invalid option: expected/, "Use").replace(/\.?$/, "."),
+    );
+  }
+  const question = { ...inputs, account: given.account };
   return { question, answer: withRelevantAttention(asked.answer(data, question), asked.concerns, given.symbol) };
 }

@@ -7,10 +7,10 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { errorReply } from "../src/demo/flex-service.ts";
 import { isDue } from "../src/job/plan.ts";
 import { runOnce } from "../src/job/run.ts";
-import { currentStatus } from "../src/job/status.ts";
 import { expectedDate, newYorkDay, wallTime, weekdayBefore } from "../src/model/dates.ts";
 import { groupBy } from "../src/model/lists.ts";
 import { keepTicking } from "../src/schedule/foreground.ts";
+import { currentStatus } from "../src/setup/status.ts";
 import { codes } from "./support/snapshot.js";
 import {
   always,

@@ -4,8 +4,9 @@ import { dataFolder } from "../config/locate.ts";
 import { EXIT, Failure } from "../model/errors.ts";
 import { openData } from "../query/data.ts";
 import { periodInput } from "../query/period.ts";
+import { settingsAt } from "../query/settings.ts";
 import { renderPage } from "../report/page.ts";
-import { writeAtomically, writing } from "../store/write.ts";
+import { writeWhole, writing } from "../store/write.ts";
 import { type Common, print } from "./context.ts";
 
 export function page(flags: Common & { period?: string; account?: string; out?: string }): number {
@@ -21,7 +22,7 @@ export function page(flags: Common & { period?: string; account?: string; out?: 
       `${file} is not a plain file.`,
       "Give --out a file name, such as page.html.",
     );
-  writeAtomically(dirname(file), basename(file), [renderPage(openData(folder, Date.now), flags)]);
+  writeWhole(dirname(file), basename(file), renderPage(openData(folder, Date.now, settingsAt(flags)), flags));
   print(flags, { file }, () => [[`Written to ${file}`]]);
   return EXIT.ok;
 }

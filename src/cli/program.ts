@@ -1,6 +1,5 @@
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import project from "../../package.json" with { type: "json" };
-import { dataFolder } from "../config/locate.ts";
 import { isDay } from "../model/dates.ts";
 import { EXIT } from "../model/errors.ts";
 import { flagsOf } from "./context.ts";
@@ -55,6 +54,12 @@ export function buildProgram(finish: (exitCode: number) => void): Command {
       .command("run")
       .description("fetch every account and store a snapshot")
       .option("--source <list>", "sources in the order to try: flex, gateway", sources)
+      .addOption(
+        new Option("--from <date>", "fill the past from this day, a year a request")
+          .argParser(day)
+          .conflicts(["ifDue", "source"]),
+      )
+      .option("--to <date>", "with --from, the last day to fill (default: the newest)", day)
       .option("--if-due", "do nothing unless a scheduled run is due")
       .addOption(
         new Option("--force", "ask even if up to date, or within the hour's rest after code 1001").conflicts("ifDue"),
@@ -72,6 +77,9 @@ export function buildProgram(finish: (exitCode: number) => void): Command {
       .option("--force", "replace fetched observations too"),
     async (flags, files) => (await import("./import.ts")).importCommand(files, flags),
   );
+  does(program.command("rebuild").description("work everything out again from raw/, with no network"), async (flags) =>
+    (await import("./import.ts")).rebuildCommand(flags),
+  );
   does(program.command("status").description("freshness, last run and next run"), async (flags) =>
     (await import("./status.ts")).status(flags),
   );
@@ -85,7 +93,7 @@ export function buildProgram(finish: (exitCode: number) => void): Command {
     async (flags) => (await import("./page.ts")).page(flags),
   );
   does(program.command("mcp").description("serve the snapshots to an agent on stdio, read-only"), async (flags) => {
-    (await import("../mcp/server.ts")).serve(dataFolder(flags));
+    (await import("../mcp/server.ts")).serve(flags);
     return EXIT.ok;
   });
   does(

@@ -2,8 +2,9 @@ import { Argument, type Command, Option } from "commander";
 import { dataFolder } from "../config/locate.ts";
 import { EXIT, Failure, toProblem } from "../model/errors.ts";
 import { openData } from "../query/data.ts";
+import { settingsAt } from "../query/settings.ts";
 import { csv } from "../render/csv.ts";
-import { FILES } from "../store/paths.ts";
+import { KINDS } from "../store/files.ts";
 import { hasFile } from "../store/read.ts";
 import { attentionLines, freshnessLine, omittedLine } from "../views/envelope.ts";
 import { VIEWS } from "../views/list.ts";
@@ -43,14 +44,14 @@ function questionFor(view: Readable, options: Map<string, Option>, flags: Flags)
 /** Someone who has only run the demo has no other data yet. */
 function withDemoHint(error: unknown, flags: Flags): unknown {
   const { code, exit_code, message, fix } = toProblem(error);
-  const hasLatest = (demo: boolean) => hasFile(dataFolder({ ...flags, demo }), FILES.latest);
+  const hasLatest = (demo: boolean) => hasFile(dataFolder({ ...flags, demo }), KINDS.latest.path);
   return code === "no_snapshot" && !flags.demo && !hasLatest(false) && hasLatest(true)
     ? new Failure(exit_code, code, message, `Add --demo to read the demo's data. For your own: ${fix}`)
     : error;
 }
 
 async function read(view: Readable, given: { account?: string }, flags: Flags): Promise<void> {
-  const data = openData(dataFolder(flags), Date.now);
+  const data = openData(dataFolder(flags), Date.now, settingsAt(flags));
   const { question, answer } = ask(view, data, given);
   const { source, origin, as_of, stale, complete, attention } = answer;
   if (flags.csv) {
@@ -60,7 +61,7 @@ async function read(view: Readable, given: { account?: string }, flags: Flags): 
     return;
   }
   print(flags, answer, () => {
-    const named = attention.some(({ account_id }) => account_id !== null) ? data.latest().accounts : [];
+    const named = attention.some(({ account_id }) => account_id !== null) ? (data.portfolio()?.accounts ?? []) : [];
     return [
       [freshnessLine(answer), ...attentionLines(attention, named, as_of), ...omittedLine(answer.attention_omitted)],
       ...view.blocks(answer, question),

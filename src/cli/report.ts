@@ -1,17 +1,94 @@
-import type { Job, Outcome } from "../job/workspace.ts";
-import { isStale } from "../model/dates.ts";
+import type { Arrival } from "../job/arrival.ts";
+import type { Job, Outcome, Published } from "../job/workspace.ts";
+import type { Latest } from "../ledger/latest.ts";
+import { joined } from "../ledger/spans.ts";
 import { describeProblem, EXIT } from "../model/errors.ts";
+import { counted } from "../model/labels.ts";
+import { groupBy } from "../model/lists.ts";
+import { freshnessOf } from "../portfolio/freshness.ts";
+import { KEPT_BECAUSE } from "../portfolio/precedence.ts";
+import { LEFT_OUT, type LeftOut } from "../portfolio/schema/household.ts";
+import { leftOut } from "../query/latest.ts";
 import { accountsTable } from "../views/accounts.ts";
 import { attentionLines, freshnessLine } from "../views/envelope.ts";
 import { totalsLine } from "../views/summary.ts";
 import { type Common, print } from "./context.ts";
 
-const MOST_ACCOUNTS = 20;
+const MOST_LINES = 20;
 
-/** Tells how a run or an import went, and gives its exit code. */
-export function report(outcome: Outcome | undefined, { config, clock, log }: Job, options: Common): number {
+function snapshotPart(latest: Latest, now: number) {
+  const { attention, totals } = latest;
+  const accounts = latest.accounts.map(({ positions, broker, balances, ...account }) => ({
+    ...account,
+    position_count: positions.length,
+  }));
+  return { ...freshnessOf(latest.accounts, attention, now), attention, totals, accounts };
+}
+
+const snapshotText = (part: ReturnType<typeof snapshotPart>) => [
+  [freshnessLine(part)],
+  accountsTable(part.accounts.slice(0, MOST_LINES)),
+  part.accounts.length > MOST_LINES ? [`${counted(part.accounts.length - MOST_LINES, "more account")}.`] : [],
+  [`${totalsLine(part.totals)} Covered-call lots available: ${part.totals.covered_call_lots_available}.`],
+  attentionLines(part.attention, part.accounts, part.as_of),
+];
+
+function arrivalsPart(arrivals: Arrival[], { facts }: Published) {
+  const arrived = new Set(arrivals.flatMap(({ accounts }) => accounts));
+  const total = (count: "rows" | "values") => arrivals.reduce((all, { added }) => all + added[count], 0);
+  const left = leftOut(facts);
+  return {
+    history_only: left.flatMap(({ account_id }) => (arrived.has(account_id) ? account_id : [])),
+    left_out_accounts: left,
+    not_replaced: arrivals.flatMap(({ kept }) => kept),
+    ledger: {
+      new_days: joined(arrivals.flatMap(({ added }) => added.days)),
+      new_rows: total("rows"),
+      new_values: total("values"),
+    },
+  };
+}
+
+/** What the config says is no news, and a missing account is in the attention list. */
+function leftOutLine({ account_id: id, reason, last_on }: LeftOut, hasArrived: boolean, isImport: boolean): string[] {
+  const said = `${id} ${LEFT_OUT[reason]}`;
+  if (reason === "aged_out" && isImport) return [`${said}. It is in past totals up to ${last_on}.`];
+  if (!hasArrived || reason === "excluded" || reason === "missing") return [];
+  if (reason === "closed" || reason === "emptied" || reason === "aged_out") return isImport ? [`${said}.`] : [];
+  return [
+    `${said}${reason === "paper" ? ", so it is left out" : ""}. To count it, set accounts.${id}.include to true.`,
+  ];
+}
+
+function arrivalsText(part: ReturnType<typeof arrivalsPart>, isImport: boolean): string[] {
+  const { new_days, new_rows, new_values } = part.ledger;
+  const days = new_days.map(({ from, to }) => (from === to ? from : `${from} to ${to}`));
+  const spans =
+    days.length > 3
+      ? `${counted(days.length, "stretch", "stretches")} from ${new_days[0]?.from} to ${new_days.at(-1)?.to}`
+      : days.join(", ");
+  const arrived = new Set(part.history_only);
+  return [
+    ...part.left_out_accounts
+      .flatMap((left) => leftOutLine(left, arrived.has(left.account_id), isImport))
+      .slice(0, MOST_LINES),
+    ...[...groupBy(part.not_replaced, ({ reason }) => reason)].map(
+      ([reason, kept]) =>
+        `For ${counted(kept.length, "account and date", "accounts and dates")}, the stored snapshot stays: ${KEPT_BECAUSE[reason]}.`,
+    ),
+    `New in the ledger: ${counted(new_rows, "row")} of activity and ${counted(new_values, "daily value")}; ${spans ? `the days ${spans}` : "no new day"}.`,
+  ];
+}
+
+/** Tells how a run, an import or a rebuild went, and gives its exit code. `closing` are lines to end with. */
+export function report(
+  outcome: Outcome | undefined,
+  { config, clock, log }: Job,
+  options: Common,
+  closing: string[] = [],
+): number {
   if (!outcome) return EXIT.ok;
-  const { status, published } = outcome;
+  const { status, published, arrivals } = outcome;
   const { sources, error, exit_code } = status;
   for (const source of sources) {
     if (source.error)
@@ -25,44 +102,26 @@ export function report(outcome: Outcome | undefined, { config, clock, log }: Job
     return exit_code ?? EXIT.bug;
   }
 
-  const { latest, historyOnly, notReplaced } = published;
-  const { source, origin, as_of, stale_after, complete, attention, totals } = latest;
-  const freshness = { source, origin, as_of, stale: isStale(stale_after, clock.now()), stale_after, complete };
-  const accounts = latest.accounts.map(({ positions, broker, balances, ...account }) => ({
-    ...account,
-    position_count: positions.length,
-  }));
-  if (freshness.stale || !complete) log.warn(freshnessLine(freshness));
-  log.debug("Stored.", { outcome: status.outcome, as_of, accounts: accounts.length });
+  const snapshot = published.latest && snapshotPart(published.latest, clock.now());
+  if (snapshot && (snapshot.stale || !snapshot.complete)) log.warn(freshnessLine(snapshot));
+  log.debug("Stored.", { outcome: status.outcome, as_of: snapshot?.as_of, accounts: snapshot?.accounts.length });
   if (options.quiet && !options.json) return exit_code ?? EXIT.bug;
-  print(
-    options,
-    { ...result, ...freshness, attention, totals, accounts, history_only: historyOnly, not_replaced: notReplaced },
-    () => [
-      [
-        ...sources
-          .filter(({ outcome }) => outcome === "up_to_date")
-          .map(
-            ({ name, as_of }) =>
-              `Login "${name}" is up to date (${as_of}), so IBKR was not asked again; --force asks anyway.`,
-          ),
-        freshnessLine(freshness),
-      ],
-      accountsTable(accounts.slice(0, MOST_ACCOUNTS)),
-      accounts.length > MOST_ACCOUNTS ? [`${accounts.length - MOST_ACCOUNTS} more accounts.`] : [],
-      [`${totalsLine(totals)} Covered-call lots available: ${totals.covered_call_lots_available}.`],
-      attentionLines(attention, accounts, as_of),
-      [
-        ...historyOnly.map(
-          (id) =>
-            `${id} is not in the household, so it went into history only. To count it, set accounts.${id}.include to true.`,
-        ),
-        ...(notReplaced.length > 0
-          ? [`Kept ${notReplaced.length} fetched observations in place of imported ones; --force replaces them.`]
-          : []),
-        `Written to ${config.dataDir}`,
-      ],
+  const brought = arrivalsPart(arrivals, published);
+  print(options, { ...result, ...snapshot, ...brought }, () => [
+    sources
+      .filter(({ outcome }) => outcome === "up_to_date")
+      .map(
+        ({ name, as_of }) =>
+          `Login "${name}" is up to date (${as_of}), so IBKR was not asked again; --force asks anyway.`,
+      ),
+    ...(snapshot
+      ? snapshotText(snapshot)
+      : [["No statement has Open Positions, so there is no snapshot. Try `show activity --period all`."]]),
+    [
+      ...(arrivals.length > 0 ? arrivalsText(brought, status.command === "import") : []),
+      `Written to ${config.dataDir}`,
     ],
-  );
+    closing,
+  ]);
   return exit_code ?? EXIT.bug;
 }

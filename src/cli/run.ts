@@ -20,6 +20,7 @@ export async function run(flags: RunFlags, clock: Clock = systemClock()): Promis
   return withServices(loaded, clock, async (config) => {
     const job = { config, clock, log: createLog(flags) };
     job.log.debug("Starting.", { config: config.file, data_dir: config.dataDir });
-    return report(await runOnce(job, options), job, flags);
+    const next = config.demo ? (await import("../demo/next-steps.ts")).nextSteps(config.dataDir, flags.dataDir) : [];
+    return report(await runOnce(job, options), job, flags, next);
   });
 }

@@ -1,6 +1,7 @@
-import { type CurrentStatus, currentStatus } from "../job/status.ts";
+import { describeGap } from "../ledger/coverage.ts";
 import { newYorkDay } from "../model/dates.ts";
 import { describeProblem } from "../model/errors.ts";
+import { type CurrentStatus, currentStatus } from "../setup/status.ts";
 import { attentionLines, freshnessLine } from "../views/envelope.ts";
 import { type Common, print } from "./context.ts";
 import { configFor } from "./settings.ts";
@@ -25,7 +26,7 @@ export function status(flags: Common): number {
         ? "Next run: none, until there is a token that IBKR accepts."
         : `Next run: ${Date.parse(next) <= now ? "due now" : next}, if a scheduler is installed.`,
     ],
-    [...current.warnings, ...attentionLines(current.attention, [], newYorkDay(now))],
+    [...current.warnings, ...current.gaps.map(describeGap), ...attentionLines(current.attention, [], newYorkDay(now))],
   ]);
   return current.exit_code;
 }

@@ -43,7 +43,7 @@ export function tokenOf(login: Login, env: NodeJS.ProcessEnv): Secret {
   return secret;
 }
 
-export function expiryWarnings(logins: Login[], today: Day): string[] {
+export function expiryWarnings(logins: Pick<Login, "name" | "token_expires_on">[], today: Day): string[] {
   return logins.flatMap(({ name, token_expires_on: date }) => {
     const days = date === undefined ? Infinity : daysBetween(today, date);
     if (days > WARN_FROM_DAYS) return [];

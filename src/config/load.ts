@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { quoted } from "../model/errors.ts";
+import type { Preferences } from "../model/preferences.ts";
 import { configError, configPath, dataFolder, type Location, pathInConfig, readConfigFile } from "./locate.ts";
 import { configSchema, type Settings } from "./schema.ts";
 
@@ -42,4 +43,18 @@ export function loadConfig(location: Location): Config {
     if (file && login.token_file) login.token_file = pathInConfig(file, "token_file", login.token_file);
   }
   return { ...settings, file, dataDir: dataFolder(location, content), demo, env };
+}
+
+/** Undefined without a config file, when the data folder's own memory serves. */
+export function preferencesOf(config: Config): Preferences | undefined {
+  if (config.file === null && !config.demo) return undefined;
+  return {
+    currency: config.currency,
+    accounts: Object.fromEntries(config.accounts),
+    shares_per_contract: Object.fromEntries(config.shares_per_contract),
+    keep_shares: Object.fromEntries(config.keep_shares),
+    logins: config.flex.logins.map(({ name, query_id, token_expires_on }) => ({ name, query_id, token_expires_on })),
+    gateway: config.gateway !== undefined,
+    option_directory: config.option_directory.enabled,
+  };
 }

@@ -16,7 +16,7 @@ export interface Location {
 export const configError = (message: string, fix: string): Failure =>
   new Failure(EXIT.config, "bad_config", message, fix);
 
-const namedConfig = ({ config, env }: Location): string | undefined =>
+export const namedConfig = ({ config, env }: Location): string | undefined =>
   config ?? (env.PORTFOLIO_SNAPSHOT_CONFIG || undefined);
 
 /** In the user's config folder. Undefined when the environment names no home. */

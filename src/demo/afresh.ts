@@ -2,12 +2,12 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { constants, gunzipSync } from "node:zlib";
 import { expectedDate } from "../model/dates.ts";
-import { FILES, FOLDERS } from "../store/paths.ts";
-import { createFolders, writeAtomically, writing } from "../store/write.ts";
+import { FOLDERS, KINDS } from "../store/files.ts";
+import { createFolders, writeWhole, writing } from "../store/write.ts";
 import { ROTH, TAXABLE, TRADITIONAL } from "./year.ts";
 
 const LAST_DAY = `${FOLDERS.state}/demo-day`;
-const DERIVED = [FILES.latest, FILES.history, FILES.deliveries, FILES.requests, FILES.directory];
+const DERIVED = [KINDS.latest, KINDS.history, KINDS.settings, KINDS.deliveries, KINDS.requests, KINDS.directory];
 const STORED = /^\d{4}.*\.(json|gz)$/;
 
 function isInvented(path: string): boolean {
@@ -35,8 +35,8 @@ export function startAfresh(folder: string, now: number): void {
         .map((entry) => join(folder, name, entry.name)),
     );
     const invented = stored.filter(isInvented);
-    const derived = invented.length > 0 ? DERIVED.map((name) => join(folder, name)) : [];
+    const derived = invented.length > 0 ? DERIVED.map(({ path }) => join(folder, path)) : [];
     for (const path of [...derived, ...invented]) rmSync(path, { force: true });
-    writeAtomically(folder, LAST_DAY, [asOf]);
+    writeWhole(folder, LAST_DAY, asOf);
   });
 }

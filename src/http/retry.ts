@@ -6,7 +6,7 @@ const WAITS_IN_SECONDS = [2, 4, 8, 15];
 
 /** Five tries at most. Only a transient failure is tried again, and only if `worthRepeating` agrees. */
 export async function retrying<Result>(
-  { clock, log }: { clock: Clock; log: Log },
+  { clock, log }: { clock: Clock; log: Pick<Log, "info"> },
   attempt: () => Promise<Result>,
   worthRepeating: (failure: Transient) => boolean = () => true,
 ): Promise<Result> {

@@ -1,19 +1,17 @@
 import { readFileSync, statSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { EXIT, Failure, fileFailure, systemCode, toProblem } from "../model/errors.ts";
-import type { Observation } from "../model/observation.ts";
 import { openDocument } from "../sources/flex/document.ts";
 import { DOWNLOAD_AGAIN, MAX_STATEMENT_BYTES, refusal } from "../sources/flex/refusals.ts";
-import { readDeliveries } from "../store/state.ts";
+import { openIntake } from "./ingest.ts";
 import { publish } from "./publish.ts";
-import { newestDate, takeStatement } from "./statement.ts";
 import { inWorkspace, type Job, type Outcome } from "./workspace.ts";
 
 const tooLarge = () =>
   refusal(
     "too_large",
     `The statement is over the limit of ${MAX_STATEMENT_BYTES / 1e6} MB.`,
-    "Download shorter periods, or leave out the transaction sections.",
+    "Download shorter periods.",
   );
 
 function readSavedStatement(path: string): Buffer {
@@ -39,22 +37,19 @@ function readSavedStatement(path: string): Buffer {
 }
 
 /** A file that is refused does not stop the others. */
-export function importFiles(job: Job, paths: string[], replaceFetched = false): Promise<Outcome | undefined> {
+export function importFiles(job: Job, paths: string[], force = false): Promise<Outcome | undefined> {
   return inWorkspace(job, "import", async (workspace) => {
-    const batches: Observation[][] = [];
+    const intake = openIntake(workspace, "catch_up");
     for (const path of paths) {
       const source = { source: "file", name: path } as const;
       try {
         const received = readSavedStatement(path);
-        const observations = await takeStatement(workspace, received, openDocument(received), "file");
-        batches.push(observations);
-        workspace.sources.push({ ...source, outcome: "fetched", as_of: newestDate(observations), error: null });
+        const as_of = await intake.statement(received, openDocument(received), null, force ? "forced" : "arrival");
+        workspace.sources.push({ ...source, outcome: "fetched", as_of, error: null });
       } catch (error) {
         workspace.sources.push({ ...source, outcome: "failed", as_of: null, error: toProblem(error) });
       }
     }
-    if (batches.length === 0) return null;
-    const deliveries = readDeliveries(workspace.folder, workspace.onDamage);
-    return publish(workspace, { command: "import", observations: batches.flat(), deliveries, replaceFetched });
+    return workspace.arrivals.length > 0 ? publish(workspace, intake.finish()) : null;
   });
 }

@@ -3,16 +3,15 @@ import { missingCredentials, tokenOf } from "../config/credentials.ts";
 import type { Config } from "../config/load.ts";
 import { configError } from "../config/locate.ts";
 import type { Login } from "../config/schema.ts";
-import { HOUR } from "../model/clock.ts";
+import { HOUR, MINUTE } from "../model/clock.ts";
 import { addDays, type Day, expectedDate, instantAt, isoInstant, NEW_YORK, newYorkDay } from "../model/dates.ts";
 import { EXIT, type Problem, toProblem } from "../model/errors.ts";
 import type { Secret } from "../model/secret.ts";
-import type { Rest } from "../model/usage.ts";
-import { type Deliveries, deliveryOf } from "../portfolio/household.ts";
+import type { Rest, Usage } from "../model/usage.ts";
 import { latestScheduled, nextScheduled } from "../schedule/times.ts";
-import { snapshotFile } from "../store/paths.ts";
-import { hasFile } from "../store/read.ts";
-import { type Requests, readDeliveries, readRequests } from "../store/state.ts";
+import type { Requests } from "../store/schemas.ts";
+import { readRequests } from "../store/state.ts";
+import { type Served, servedIn } from "./served.ts";
 
 /* Decides whom to ask. It only reads, so that an idle `run --if-due` leaves no trace. */
 
@@ -23,6 +22,9 @@ export interface RunOptions {
   ifDue?: boolean;
   force?: boolean;
   ignoreCooldown?: boolean;
+  /** The past days to ask for, in place of the query's own period. */
+  from?: Day;
+  to?: Day;
 }
 
 export interface LoginPlan {
@@ -36,7 +38,9 @@ export interface LoginPlan {
   /** What stands between it and its next statement, as far as earlier runs know. */
   standing: Problem | null;
   attemptsKey: string;
-  /** When a scheduled run may next try; null while the token stands refused. */
+  /** A report is waiting to be collected, which costs no attempt. */
+  resumes: boolean;
+  /** When a scheduled run may next try; null while it has no need to, or the token stands refused. */
   nextAttempt: number | null;
 }
 
@@ -49,6 +53,7 @@ export interface Plan {
 
 export const GATEWAY = "gateway";
 const ATTEMPTS_A_DAY = 3;
+const PATIENCE = 10 * MINUTE;
 const LOCK_OUT = "flex_1025";
 
 export function coolingDown(rest: Rest | null | undefined, now: number, options: RunOptions = {}): Problem | null {
@@ -64,9 +69,7 @@ export function coolingDown(rest: Rest | null | undefined, now: number, options:
   };
 }
 
-function nextAttempt(config: Config, attempts: number[], rest: Rest | null | undefined, now: number): number {
-  // An attempt dated in the future comes from a clock that was wrong, and must not hold runs back.
-  const made = attempts.filter((time) => time <= now + HOUR);
+function nextAttempt(config: Config, made: number[], rest: Rest | null | undefined, now: number): number {
   const earliest = Math.max(now, (made.at(-1) ?? 0) + HOUR, rest?.until ?? 0);
   const day = newYorkDay(earliest);
   const thatDay = made.filter((time) => newYorkDay(time) === day).length;
@@ -76,12 +79,13 @@ function nextAttempt(config: Config, attempts: number[], rest: Rest | null | und
   return thatDay > 0 && newYorkDay(scheduled) === day ? scheduled : earliest;
 }
 
+/** At each tick while the report is young. Later less often, since `schedule start` ticks every minute. */
+function nextCollection(startedAt: number, { requests, rest }: Usage, now: number): number {
+  const pause = now - startedAt < PATIENCE ? 0 : PATIENCE;
+  return Math.max(now, Math.min(now, requests.at(-1) ?? 0) + pause, rest?.until ?? 0);
+}
+
 function planLogin(login: Login, config: Config, state: State, now: number, options: RunOptions): LoginPlan {
-  const expected = expectedDate(options.ifDue ? latestScheduled(config.schedule, now) : now);
-  const last = deliveryOf(login, config.flex.logins, state.deliveries);
-  const isStored =
-    last?.query_id === login.query_id && hasFile(config.dataDir, snapshotFile({ ...last, source: "flex_backup" }));
-  const upToDate = last && isStored && last.as_of >= expected && !options.force ? last.as_of : null;
   let token: LoginPlan["token"] = null;
   let obstacle: Problem | null = null;
   try {
@@ -93,15 +97,38 @@ function planLogin(login: Login, config: Config, state: State, now: number, opti
   const usage = token ? state.requests.tokens[token.hash] : undefined;
   const attemptsKey = `${login.name}:${token?.hash ?? "no token"}`;
   const attempts = state.requests.attempts[attemptsKey];
-  const next = upToDate || usage?.refused ? null : nextAttempt(config, attempts?.times ?? [], usage?.rest, now);
+  const report = usage?.references[login.query_id];
+  const expected = expectedDate(options.ifDue ? latestScheduled(config.schedule, now) : now);
+  const last = state.served.lastOf(login);
+  const againAt =
+    attempts?.ask_again_at && newYorkDay(attempts.ask_again_at) === newYorkDay(now) ? attempts.ask_again_at : null;
+  const isWanted = options.force || options.from || report || (againAt ?? Infinity) <= now;
+  const upToDate = last && last >= expected && !isWanted ? last : null;
+  const attempt = () => nextAttempt(config, attempts?.times ?? [], usage?.rest, now);
+  const next = usage?.refused
+    ? null
+    : upToDate
+      ? againAt
+      : usage && report
+        ? nextCollection(report.at, usage, now)
+        : attempt();
   obstacle ??= coolingDown(usage?.rest, now, options);
   const standing = obstacle ?? usage?.refused ?? (upToDate ? null : (attempts?.problem ?? null));
-  if (options.ifDue && next !== now) {
+  if (options.ifDue && !upToDate && next !== now) {
     const message = `Login "${login.name}" has had its attempts for now.`;
     obstacle ??= usage?.refused ??
       attempts?.problem ?? { code: "attempts_used", exit_code: EXIT.later, message, fix: "A later run tries again." };
   }
-  return { login, upToDate, token, obstacle, standing, attemptsKey, nextAttempt: next };
+  return {
+    login,
+    upToDate,
+    token,
+    obstacle,
+    standing,
+    attemptsKey,
+    resumes: report !== undefined && !options.from,
+    nextAttempt: next,
+  };
 }
 
 function orderOf(config: Config, asked: SourceName[] | undefined): SourceName[] {
@@ -120,30 +147,31 @@ function orderOf(config: Config, asked: SourceName[] | undefined): SourceName[] 
 
 interface State {
   requests: Requests;
-  deliveries: Deliveries;
+  served: Served;
 }
 
-export const readState = (folder: string): State => ({
-  requests: readRequests(folder),
-  deliveries: readDeliveries(folder),
+export const readState = (config: Config, now: number, requests = readRequests(config.dataDir, now)): State => ({
+  requests,
+  served: servedIn(config.dataDir, config.flex.logins, now),
 });
 
 export function planRun(config: Config, state: State, now: number, options: RunOptions): Plan {
-  const order = orderOf(config, options.sources);
+  const order = orderOf(config, options.from ? ["flex"] : options.sources);
   const logins = config.flex.logins.map((login) => planLogin(login, config, state, now, options));
   const { gateway, gateway_served_at, attempts } = state.requests;
   const chances: number[] = [];
   for (const source of order) {
-    // A source that has served makes those after it needless.
-    if (
+    const hasServed =
       source === "flex"
         ? logins.every((plan) => plan.upToDate)
-        : gateway_served_at >= latestScheduled(config.schedule, now)
-    )
-      break;
+        : gateway_served_at >= latestScheduled(config.schedule, now);
     if (source === "flex") chances.push(...logins.flatMap((plan) => plan.nextAttempt ?? []));
-    else chances.push(nextAttempt(config, attempts[GATEWAY]?.times ?? [], gateway.rest, now));
+    else if (!hasServed) chances.push(nextAttempt(config, attempts[GATEWAY]?.times ?? [], gateway.rest, now));
+    // A source that has served makes those after it needless.
+    if (hasServed) break;
   }
+  // A run that was killed after the download has left work that needs no request.
+  if (state.served.isUnpublished && logins.some((plan) => plan.upToDate)) chances.push(now);
   const isRefused = ({ token }: LoginPlan) => token && state.requests.tokens[token.hash]?.refused;
   const halted = !order.includes("gateway") && logins.every(isRefused);
   const routine = halted ? Infinity : nextScheduled(config.schedule, now);
@@ -153,7 +181,7 @@ export function planRun(config: Config, state: State, now: number, options: RunO
 /** The one rule that every scheduler shares. A set-up that cannot be planned is due, so that the run reports it. */
 export function isDue(config: Config, now: number, options: RunOptions): boolean {
   try {
-    return planRun(config, readState(config.dataDir), now, { ...options, ifDue: true }).nextRun <= now;
+    return planRun(config, readState(config, now), now, { ...options, ifDue: true }).nextRun <= now;
   } catch {
     return true;
   }

@@ -1,46 +1,102 @@
-import type { Day } from "../model/dates.ts";
+import * as z from "zod";
+import { type Day, expectedDate, newYorkDay } from "../model/dates.ts";
 import { compareText, groupBy } from "../model/lists.ts";
-import type { Observation } from "../model/observation.ts";
-import type { Snapshot } from "../portfolio/schema/snapshot.ts";
-import { type HistoryRow, indexToStore, readSnapshot, rowsOf } from "../store/history.ts";
-import { FILES, snapshotFile } from "../store/paths.ts";
-import { writeJson } from "../store/write.ts";
+import { type Observation, observationSchema } from "../model/observation.ts";
+import { type HistoryRow, provenanceOf, rowsOf } from "../portfolio/history.ts";
+import { type Occasion, reasonToKeep } from "../portfolio/precedence.ts";
+import { type Builder, summarizerFor } from "../query/builder.ts";
+import { KINDS, pathOf } from "../store/files.ts";
+import { dayKey, dayStamp, indexToStore, readDay, readHistory, rowsIn } from "../store/history.ts";
+import { type Damaged, readStored, unlessDamaged } from "../store/read.ts";
+import { writeStored } from "../store/write.ts";
+import type { Kept } from "./arrival.ts";
+import type { Workspace } from "./workspace.ts";
 
-export interface Recorded {
-  rows: HistoryRow[];
-  /** Imported observations that gave way to fetched ones. */
-  notReplaced: { account_id: string; as_of: Day }[];
-  /** The last file written, which is usually all that latest.json needs. */
-  newest: Snapshot | undefined;
+/** latest.json needs the newest day and the one that it is compared with. */
+const DAYS_IN_MEMORY = 2;
+
+function statedCustomerTypes(rows: HistoryRow[]) {
+  const stated = rows.filter(({ source, customer_type }) => source === "flex_backup" && customer_type !== null);
+  const types = new Map(stated.map((row) => [row.account_id, row.customer_type ?? undefined]));
+  return (id: string) => types.get(id);
 }
 
-/** Merges observations into the history files of their dates. No account is ever removed from one. */
-export function recordHistory(
-  folder: string,
-  stored: HistoryRow[],
-  incoming: Observation[],
-  replaceFetched: boolean,
-  build: (observations: Observation[], asOf: Day) => Snapshot,
-): Recorded {
-  const byFile = groupBy(incoming, snapshotFile);
-  const rows = stored.filter((row) => !byFile.has(snapshotFile(row)));
-  // The index forgets a file before the file changes, so that a kill in between leaves it short but never wrong.
-  if (rows.length < stored.length) writeJson(folder, FILES.history, indexToStore(rows));
-  const recorded: Recorded = { rows, notReplaced: [], newest: undefined };
-  for (const [file, observations] of [...byFile].sort(([a], [b]) => compareText(a, b))) {
-    const merged = new Map<string, Observation>(
-      readSnapshot(folder, file)?.accounts.map((account) => [account.account_id, account]),
-    );
-    for (const observation of observations) {
-      const { account_id, as_of, origin } = observation;
-      const wasFetched = (merged.get(account_id)?.origin ?? "file") !== "file";
-      if (origin === "file" && wasFetched && !replaceFetched) recorded.notReplaced.push({ account_id, as_of });
-      else merged.set(account_id, observation);
-    }
-    recorded.newest = build([...merged.values()], observations[0].as_of);
-    writeJson(folder, file, recorded.newest);
-    for (const row of rowsOf(recorded.newest)) rows.push(row);
+/** Keeps snapshots/ and its index. Observations are merged into the files of their dates, and no account is ever removed. */
+export function openRecorder({ folder, clock, settings, onDamage }: Workspace, build: Builder, afresh: boolean) {
+  const summarizer = summarizerFor(settings.preferences, build);
+  const lost: string[] = [];
+  const onLoss = (damage: Damaged) => {
+    onDamage(damage);
+    lost.push(damage.file);
+  };
+  const index = readHistory(folder, summarizer, onLoss, afresh);
+  const written = new Map<string, Observation[]>();
+
+  function write(key: string, observations: Observation[], referenceDate: Day): void {
+    const types = observations[0]?.source === "cpapi_live" ? statedCustomerTypes(rowsIn(index)) : undefined;
+    const snapshot = build(observations, referenceDate, types);
+    writeStored(folder, KINDS.snapshot, snapshot, key);
+    index.set(key, { stamp: dayStamp(folder, key), rows: rowsOf(snapshot) });
+    written.set(key, observations);
+    for (const old of [...written.keys()].sort().slice(0, -DAYS_IN_MEMORY)) written.delete(old);
   }
-  writeJson(folder, FILES.history, indexToStore(rows));
-  return recorded;
+
+  function recordDay(key: string, incoming: [Observation, ...Observation[]], occasion: Occasion): Kept[] {
+    const isReread = occasion === "catch_up" || occasion === "rebuild";
+    const rows = new Map(index.get(key)?.rows.map((row) => [row.account_id, row]));
+    const kept: Kept[] = [];
+    const winners = incoming.filter((observation) => {
+      const { account_id, as_of } = observation;
+      const row = rows.get(account_id);
+      const reason = row && reasonToKeep(row, provenanceOf(observation), occasion);
+      if (reason) kept.push({ account_id, as_of, reason });
+      return !reason;
+    });
+    if (winners.length === 0) return kept;
+    const stored = unlessDamaged(() => readDay(folder, key), onLoss);
+    const merged = new Map(stored?.accounts.map((account) => [account.account_id, account]));
+    for (const observation of winners) {
+      const before = merged.get(observation.account_id);
+      const isSameReply = isReread && before?.raw_files[0] === observation.raw_files[0];
+      const displaces =
+        observation.origin === "file" &&
+        before &&
+        (before.forced || (occasion === "forced" && before.origin !== "file"));
+      merged.set(observation.account_id, {
+        ...observation,
+        forced: displaces || undefined,
+        ...(before && isSameReply && { origin: before.origin, fetched_at: before.fetched_at, forced: before.forced }),
+      });
+    }
+    // The earlier days of a download fill the history, and are counted from their own dates as imports are.
+    const { as_of, origin } = incoming[0];
+    const isToday = !isReread && origin !== "file" && as_of >= expectedDate(clock.now());
+    write(key, [...merged.values()], isToday ? newYorkDay(clock.now()) : (isReread && stored?.reference_date) || as_of);
+    return kept;
+  }
+
+  const record = (observations: Observation[], occasion: Occasion): Kept[] =>
+    [...groupBy(observations, dayKey)]
+      .sort(([a], [b]) => compareText(a, b))
+      .flatMap(([key, sameDay]) => recordDay(key, sameDay, occasion));
+
+  return {
+    record,
+    rows: () => rowsIn(index),
+    rowsOfDay: (key: string) => index.get(key)?.rows ?? [],
+    written: (key: string) => written.get(key),
+    /** latest.json may hold a copy of what a damaged day had. It fills only what the archive could not restore. */
+    salvage(): void {
+      if (lost.length === 0) return;
+      const schema = z.object({ accounts: z.array(observationSchema) });
+      const copies = unlessDamaged(() => readStored(folder, { ...KINDS.latest, schema }))?.accounts ?? [];
+      record(
+        copies.filter((copy) => lost.includes(pathOf(KINDS.snapshot, dayKey(copy)))),
+        "catch_up",
+      );
+    },
+    writeIndex: () => writeStored(folder, KINDS.history, indexToStore(index, summarizer.basis)),
+  };
 }
+
+export type Recorder = ReturnType<typeof openRecorder>;

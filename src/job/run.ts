@@ -1,54 +1,76 @@
-import { FILES } from "../store/paths.ts";
-import { writeJson } from "../store/write.ts";
-import { type Fetching, fetchFlex, fetchGateway, refreshDirectory, resume } from "./fetch.ts";
+import { readRequests } from "../store/state.ts";
+import { type Asking, askingIn } from "./asking.ts";
+import { refreshDirectory } from "./fetch-directory.ts";
+import { fetchFlex, planSecondTries } from "./fetch-flex.ts";
+import { fetchGateway } from "./fetch-gateway.ts";
+import { openIntake } from "./ingest.ts";
+import { pastPeriods } from "./past.ts";
 import { startPings } from "./ping.ts";
-import { type Plan, planRun, type RunOptions } from "./plan.ts";
-import { type Published, publish } from "./publish.ts";
-import { inWorkspace, type Job, type Outcome } from "./workspace.ts";
+import { type Plan, planRun, type RunOptions, readState, type SourceName } from "./plan.ts";
+import { publish } from "./publish.ts";
+import { inWorkspace, type Job, type Outcome, type Published } from "./workspace.ts";
 
-/** Sources are tried in order until one has served in full. `onAsking` is called before the first request to any. */
+/** Sources are tried in order until one has served in full, and that one is given. `onAsking` is called before the first request to any. */
+async function fetchInOrder(
+  run: Asking,
+  plan: Plan,
+  options: RunOptions,
+  onAsking: () => void,
+): Promise<SourceName | undefined> {
+  const { gateway } = run.config;
+  const asked = plan.logins.filter((login) => !login.upToDate && !login.obstacle);
+  let directory: Promise<void> | undefined;
+  let served: SourceName | undefined;
+  for (const source of plan.order) {
+    if (served || run.clock.stop.aborted) break;
+    // A tick that only collects a report is no new attempt, for the gateway either.
+    if (source === "gateway" && options.ifDue && asked.length > 0 && asked.every((login) => login.resumes)) continue;
+    if (!directory && (source === "gateway" || asked.length > 0)) {
+      onAsking();
+      directory = refreshDirectory(run);
+    }
+    const isWhole =
+      source === "gateway" && gateway
+        ? await fetchGateway(run, gateway.url, options)
+        : await fetchFlex(run, plan.logins, pastPeriods(options, run.clock.now()));
+    if (isWhole) served = source;
+  }
+  await (directory ?? (gotSomething(run) && refreshDirectory(run)));
+  run.remember();
+  return served;
+}
+
+const gotSomething = ({ sources }: Asking): boolean => sources.some(({ outcome }) => outcome !== "failed");
+
 async function fetchAndPublish(
-  run: Fetching,
+  run: Asking,
   plan: Plan,
   options: RunOptions,
   onAsking: () => void,
 ): Promise<Published | null> {
-  const { gateway } = run.config;
-  let directory: Promise<void> | undefined;
-  let served = false;
-  for (const source of plan.order) {
-    if (served || run.clock.stop.aborted) break;
-    if (!directory && (source === "gateway" || plan.logins.some((login) => !login.upToDate && !login.obstacle))) {
-      onAsking();
-      directory = refreshDirectory(run);
-    }
-    served =
-      source === "gateway" && gateway
-        ? await fetchGateway(run, gateway.url, options)
-        : await fetchFlex(run, plan.logins);
-  }
-  const gotSomething = run.sources.some(({ outcome }) => outcome !== "failed");
-  await (directory ?? (gotSomething && refreshDirectory(run)));
-  run.remember();
-  if (!gotSomething) return null;
-  const published = publish(run, { command: "run", observations: run.observations, deliveries: run.deliveries });
-  // Only now does a login count as served, so a run that is killed before this point is taken up again.
-  writeJson(run.folder, FILES.deliveries, run.deliveries);
-  for (const finish of run.onceStored) finish();
+  const served = await fetchInOrder(run, plan, options, onAsking);
+  if (!gotSomething(run)) return null;
+  const published = publish(run, run.intake.finish());
+  // Only now, so that a run that is killed before this point is taken up again.
+  if (served === "gateway") run.requests.gateway_served_at = run.clock.now();
+  planSecondTries(run, plan.logins, published);
   run.remember();
   return published;
 }
 
 /** One run from start to end. Undefined when `ifDue` is set and nothing is due. */
 export async function runOnce(job: Job, options: RunOptions): Promise<Outcome | undefined> {
+  const { config, clock } = job;
+  // Wrong dates are wrong usage, which is no run to record.
+  pastPeriods(options, clock.now());
   let endPings: ((exitCode: number) => Promise<void>) | undefined;
   const outcome = await inWorkspace(job, "run", async (workspace) => {
-    const run = resume(workspace);
-    const now = job.clock.now();
-    const plan = planRun(job.config, run, now, options);
+    const now = clock.now();
+    const requests = readRequests(workspace.folder, now, workspace.onDamage);
+    const plan = planRun(config, readState(config, now, requests), now, options);
     // Another process may have done the work while this one was starting.
     if (options.ifDue && plan.nextRun > now) return undefined;
-    return fetchAndPublish(run, plan, options, () => {
+    return fetchAndPublish(askingIn(workspace, requests, openIntake(workspace, "catch_up")), plan, options, () => {
       workspace.markRunning();
       endPings = startPings(job);
     });

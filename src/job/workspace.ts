@@ -1,18 +1,22 @@
 import { join } from "node:path";
 import type { Config } from "../config/load.ts";
+import type { Latest } from "../ledger/latest.ts";
 import type { Clock } from "../model/clock.ts";
-import { isoInstant, isStale } from "../model/dates.ts";
+import { isoInstant } from "../model/dates.ts";
 import { EXIT, mostUrgent, type Problem, toProblem } from "../model/errors.ts";
 import type { Log } from "../model/log.ts";
-import { SCHEMA_VERSION } from "../model/observation.ts";
 import { notice } from "../portfolio/attention.ts";
+import { freshnessOf } from "../portfolio/freshness.ts";
 import type { Attention } from "../portfolio/schema/snapshot.ts";
+import type { Facts } from "../query/facts.ts";
+import { settingsUnder } from "../query/settings.ts";
+import { KINDS } from "../store/files.ts";
 import { type Lock, lockFolder } from "../store/lock.ts";
-import { FILES } from "../store/paths.ts";
 import type { OnDamage } from "../store/read.ts";
-import { type RunStatus, readStatus, type SourceStatus } from "../store/state.ts";
-import { checkFolders, createFolders, setAside, writeJson } from "../store/write.ts";
-import type { Published } from "./publish.ts";
+import type { Remembered, RunStatus, SourceStatus } from "../store/schemas.ts";
+import { readStatus } from "../store/state.ts";
+import { checkFolders, createFolders, setAside, writeStored } from "../store/write.ts";
+import type { Arrival } from "./arrival.ts";
 
 export interface Job {
   config: Config;
@@ -22,28 +26,39 @@ export interface Job {
 
 /** The data folder, locked and known to be writable, and what a job gathers on its way. */
 export interface Workspace extends Job {
+  command: RunStatus["command"];
   folder: string;
+  settings: Remembered;
   lock: Lock;
   sources: SourceStatus[];
+  arrivals: Arrival[];
   notices: Attention[];
   onDamage: OnDamage;
   /** Leaves a trace in status.json in case the process is killed. */
   markRunning(): void;
 }
 
+export interface Published {
+  /** Undefined when there is a ledger, and no snapshot of the household. */
+  latest: Latest | undefined;
+  facts: Facts;
+}
+
 export interface Outcome {
   status: RunStatus;
-  /** Null when latest.json was left as it was. */
+  /** Null when the job failed, and latest.json was left as it was. */
   published: Published | null;
+  arrivals: Arrival[];
 }
 
 function judge(command: RunStatus["command"], failures: Problem[], published: Published | null, now: number) {
   const error = mostUrgent(failures);
   if (!published) return { outcome: "failed", exit_code: error?.exit_code ?? EXIT.bug, error } as const;
-  if (command === "import")
+  if (command !== "run")
     return { outcome: error ? "partial" : "ok", exit_code: error?.exit_code ?? EXIT.ok, error } as const;
-  const { complete, stale_after } = published.latest;
-  const whole = !error && complete && !isStale(stale_after, now);
+  const { latest } = published;
+  const freshness = latest && freshnessOf(latest.accounts, latest.attention, now);
+  const whole = !error && freshness?.complete && !freshness.stale;
   return { outcome: whole ? "ok" : "partial", exit_code: whole ? EXIT.ok : EXIT.partial, error } as const;
 }
 
@@ -62,14 +77,15 @@ export async function inWorkspace(
   const lock = await lockFolder(folder, clock);
   try {
     const notices: Attention[] = [];
-    const onDamage: OnDamage = ({ file }) => {
-      const message = `${file} was damaged and is kept as ${setAside(folder, file, clock.now())}. A day lost from history can be imported again from raw/.`;
+    const onDamage: OnDamage = ({ file, problem }) => {
+      const next = file.startsWith("raw/") ? problem.fix : "What raw/ has of it is restored.";
+      const message = `${file} was damaged and is kept as ${setAside(folder, file, clock.now())}. ${next}`;
       notices.push(notice("store_repaired", message));
       log.warn(message);
     };
     const sources: SourceStatus[] = [];
+    const arrivals: Arrival[] = [];
     const started: RunStatus = {
-      schema_version: SCHEMA_VERSION,
       command,
       started_at: isoInstant(clock.now()),
       finished_at: null,
@@ -79,12 +95,24 @@ export async function inWorkspace(
       error: null,
       last_run_error: readStatus(folder)?.last_run_error ?? null,
     };
-    const markRunning = () => writeJson(folder, FILES.status, started);
+    const markRunning = () => writeStored(folder, KINDS.status, started);
     const fatal: Problem[] = [];
     let published: Published | null | undefined = null;
     try {
       checkFolders(folder);
-      published = await work({ ...job, folder, lock, sources, notices, onDamage, markRunning });
+      const settings = settingsUnder(job.config, onDamage);
+      published = await work({
+        ...job,
+        command,
+        folder,
+        settings,
+        lock,
+        sources,
+        arrivals,
+        notices,
+        onDamage,
+        markRunning,
+      });
     } catch (error) {
       fatal.push(toProblem(error));
     }
@@ -99,13 +127,14 @@ export async function inWorkspace(
     if (command === "run") status.last_run_error = verdict.error;
     try {
       lock.confirm();
-      writeJson(folder, FILES.status, status);
+      writeStored(folder, KINDS.status, status);
     } catch (error) {
       // On a full disk the first failure is the one to report.
-      if (!published) log.warn(`Could not record the failure in ${join(folder, FILES.status)}.`);
-      else return { published, status: { ...status, ...judge(command, [toProblem(error)], null, clock.now()) } };
+      if (!published) log.warn(`Could not record the failure in ${join(folder, KINDS.status.path)}.`);
+      else
+        return { published, arrivals, status: { ...status, ...judge(command, [toProblem(error)], null, clock.now()) } };
     }
-    return { status, published };
+    return { status, published, arrivals };
   } finally {
     lock.release();
   }

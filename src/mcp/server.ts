@@ -1,8 +1,10 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import project from "../../package.json" with { type: "json" };
+import { dataFolder, type Location } from "../config/locate.ts";
 import { describeProblem, toProblem } from "../model/errors.ts";
 import { type Data, openData } from "../query/data.ts";
+import { settingsAt } from "../query/settings.ts";
 import { VIEWS } from "../views/list.ts";
 import { toolOf } from "./tool.ts";
 
@@ -32,7 +34,7 @@ function createServer(data: Data): McpServer {
   return server;
 }
 
-export function serve(folder: string): void {
-  const data = openData(folder, Date.now);
+export function serve(location: Location): void {
+  const data = openData(dataFolder(location), Date.now, settingsAt(location));
   serveStdio(() => createServer(data));
 }

@@ -68,6 +68,9 @@ export const newYorkDay = (instant: number): Day => wallTime(instant, NEW_YORK).
 /** The date of the newest statement that IBKR can have. Holidays get a statement too. */
 export const expectedDate = (instant: number): Day => weekdayBefore(newYorkDay(instant));
 
+/** Nothing can be dated later than this: IBKR's offices in Asia are at most a day ahead of New York. */
+export const lastPossibleDay = (instant: number): Day => addDays(newYorkDay(instant), 1);
+
 /** Until the market opens, live prices are still those of the weekday before. */
 export function liveDate(instant: number): Day {
   const day = newYorkDay(instant);

@@ -24,3 +24,12 @@ export function unanimous<Item>(items: Iterable<Item>): Item | null {
 
 export const pick = <Item, Key extends keyof Item>(item: Item, ...keys: Key[]): Pick<Item, Key> =>
   Object.fromEntries(keys.map((key) => [key, item[key]])) as Pick<Item, Key>;
+
+/** Does the work when it is first asked for, and keeps the result. */
+export function once<Result>(work: () => Result): () => Result {
+  let done: { result: Result } | undefined;
+  return () => {
+    done ??= { result: work() };
+    return done.result;
+  };
+}

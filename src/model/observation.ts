@@ -4,9 +4,6 @@ import { instrumentSchema } from "./instrument.ts";
 
 /* A field that is added to a stored noun needs a default, since history was written without it. */
 
-/** Of every file in the data folder. */
-export const SCHEMA_VERSION = 1;
-
 export const SOURCES = ["flex_backup", "cpapi_live"] as const;
 export const ORIGINS = ["web_service", "gateway", "file", "demo"] as const;
 
@@ -64,6 +61,7 @@ export const brokerSchema = z.object({
   generated_at: maybeText("When IBKR made the statement, as `YYYY-MM-DDTHH:MM:SS` on its own clock.").default(null),
   profit_pending: flag("IBKR's profit figures were not ready, so costs and gains are null.").default(false),
   closed_on: maybeDay("The day on which IBKR says that the account was closed.").default(null),
+  unread_accounts: list(z.string(), "Other accounts that the gateway listed and that could not be read.").optional(),
 });
 
 /** What a pure reader makes of a reply. */
@@ -85,6 +83,7 @@ export const observationSchema = readingSchema.extend({
   origin: z.enum(ORIGINS).describe("How the data arrived."),
   fetched_at: instant("When the data was fetched or imported."),
   raw_files: list(z.string().regex(/^raw\/[\w.-]+\.gz$/), "IBKR's replies in the data folder."),
+  forced: flag("Present when `import --force` put it in the place of a fetched one.").optional(),
 });
 
 export type Source = (typeof SOURCES)[number];

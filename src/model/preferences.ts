@@ -1,4 +1,4 @@
-import type { Day } from "./dates.ts";
+import * as z from "zod";
 
 export const TAX_TYPES = ["taxable", "roth_ira", "traditional_ira", "other", "unknown"] as const;
 export const LOT_METHODS = ["fifo", "lifo", "highest_cost"] as const;
@@ -6,15 +6,41 @@ export const LOT_METHODS = ["fifo", "lifo", "highest_cost"] as const;
 export type TaxType = (typeof TAX_TYPES)[number];
 export type LotMethod = (typeof LOT_METHODS)[number];
 
-export interface AccountSettings {
-  alias?: string;
-  tax_type?: TaxType;
-  base_currency?: string;
-  include?: boolean;
-  closed_on?: Day;
-  lot_method?: LotMethod;
-  owner?: string;
-}
+const accountSettingsSchema = z
+  .object({
+    alias: z.string(),
+    tax_type: z.enum(TAX_TYPES),
+    base_currency: z.string(),
+    include: z.boolean(),
+    closed_on: z.string(),
+    lot_method: z.enum(LOT_METHODS),
+    owner: z.string(),
+  })
+  .partial();
+
+export const loginKeySchema = z.object({ name: z.string(), query_id: z.string() });
+
+/** All of the config that bears on an answer. It holds no secret, so the data folder can remember it. */
+export const preferencesSchema = z.object({
+  currency: z.string().optional(),
+  accounts: z.record(z.string(), accountSettingsSchema).default({}),
+  shares_per_contract: z.record(z.string(), z.number()).default({}),
+  keep_shares: z.record(z.string(), z.union([z.number(), z.literal("all")])).default({}),
+  /** Null when there has never been a config. */
+  logins: z
+    .array(loginKeySchema.extend({ token_expires_on: z.string().optional() }))
+    .nullable()
+    .default(null),
+  gateway: z.boolean().default(true),
+  option_directory: z.boolean().default(true),
+});
+
+export type AccountSettings = z.infer<typeof accountSettingsSchema>;
+export type LoginKey = z.infer<typeof loginKeySchema>;
+export type Preferences = z.infer<typeof preferencesSchema>;
+
+/** A login as the names of archived files have it. */
+export const loginKey = ({ name, query_id }: LoginKey): LoginKey => ({ name: name.replace(/\W/g, "_"), query_id });
 
 export function taxTypeOf(customerType: string | null): TaxType {
   if (customerType === null) return "unknown";

@@ -3,6 +3,7 @@ import { groupBy } from "../model/lists.ts";
 import { type Amount, minus, sum, times } from "../model/money.ts";
 import { isIra } from "../model/preferences.ts";
 import { cashIsHidden } from "./balances.ts";
+import { howToEnd } from "./household.ts";
 import { isOption, type OptionPosition } from "./option-figures.ts";
 import type { Finding } from "./option-findings.ts";
 import type { Converter } from "./rates.ts";
@@ -62,7 +63,7 @@ export function* accountFindings(account: Account, currency: string, rateOf: Con
   if (account.carried_over)
     yield [
       "account_carried_over",
-      `Its data is from ${account.as_of}. It is in the totals, but its lots are not offered.`,
+      `Its data is from ${account.as_of}. It is in the totals, but its lots are not offered. ${howToEnd(account.account_id, account.as_of)}`,
       account.net_liquidation,
     ];
   if (broker.profit_pending)

@@ -133,6 +133,7 @@ export function buildAccount(observation: Observation, context: AccountContext):
     fetched_at: observation.fetched_at,
     carried_over: carriedOver,
     raw_files: observation.raw_files,
+    forced: observation.forced,
     net_liquidation: cents(broker.net_liquidation) ?? held,
     net_liquidation_source: broker.net_liquidation === null ? "computed" : "broker",
     cash,

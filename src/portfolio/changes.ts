@@ -1,7 +1,8 @@
 import { symbolKey } from "../model/instrument.ts";
 import { compareText } from "../model/lists.ts";
-import { type Amount, convert, divide, minus, sum } from "../model/money.ts";
-import { type Converter, converter } from "./rates.ts";
+import { convert, divide, minus, sum } from "../model/money.ts";
+import { datesOf } from "./freshness.ts";
+import type { Converter } from "./rates.ts";
 import type { Account } from "./schema/account.ts";
 import type { Changes, PositionChange } from "./schema/changes.ts";
 import type { Position } from "./schema/position.ts";
@@ -16,28 +17,27 @@ function lotsFreed(before: Position, now: Position): number {
   return Math.max(0, Math.min(gained ?? 0, Math.ceil(released ?? 0)));
 }
 
-function positionChanges(before: Position[], now: Position[]): PositionChange[] {
+function positionChanges(
+  before: Position[],
+  now: Position[],
+  causeOf: (position: Position) => string | null,
+): PositionChange[] {
   // Conids survive a change of ticker, but can be used only where both days have them.
   const keyOf = [...before, ...now].every(({ conid }) => conid !== null)
     ? (position: Position) => position.conid
     : symbolKey;
   const gone = new Map(before.map((position) => [keyOf(position), position]));
   const changes: PositionChange[] = [];
-  const add = (
-    change: PositionChange["change"],
-    { symbol, asset_class }: Position,
-    was: number,
-    is: number,
-    freed = 0,
-  ) =>
+  const add = (change: PositionChange["change"], position: Position, was: number, is: number, freed = 0) =>
     changes.push({
       change,
-      symbol,
-      asset_class,
+      symbol: position.symbol,
+      asset_class: position.asset_class,
       quantity_before: was,
       quantity: is,
       quantity_change: minus(is, was) ?? 0,
       lots_freed: freed,
+      cause: was === is ? null : causeOf(position),
     });
   for (const position of now) {
     const earlier = gone.get(keyOf(position));
@@ -52,9 +52,21 @@ function positionChanges(before: Position[], now: Position[]): PositionChange[] 
   return changes.sort((a, b) => compareText(a.symbol, b.symbol));
 }
 
-function accountChange(before: Account, now: Account, rateThen: Amount, rateNow: Amount): Changes["accounts"][number] {
+/** What the two dates' snapshots do not tell by themselves. */
+export interface Between {
+  currency: string;
+  rateThen: Converter;
+  rateNow: Converter;
+  causesIn(account: Account): (position: Position) => string | null;
+}
+
+function accountChange(
+  before: Account,
+  now: Account,
+  { rateThen, rateNow, causesIn }: Between,
+): Changes["accounts"][number] {
   const converted = (field: "net_liquidation" | "cash") =>
-    minus(convert(now[field], rateNow), convert(before[field], rateThen));
+    minus(convert(now[field], rateNow(now)), convert(before[field], rateThen(before)));
   const comparable = before.base_currency === now.base_currency;
   return {
     account_id: now.account_id,
@@ -66,45 +78,35 @@ function accountChange(before: Account, now: Account, rateThen: Amount, rateNow:
     cash_change: comparable ? minus(now.cash, before.cash) : null,
     converted_net_liquidation_change: converted("net_liquidation"),
     converted_cash_change: converted("cash"),
-    positions: positionChanges(before.positions, now.positions),
+    positions: positionChanges(before.positions, now.positions, causesIn(now)),
   };
 }
 
-export function sumChanges(compared: Changes["accounts"]) {
+function sumChanges(compared: Changes["accounts"]) {
   const total = (field: "net_liquidation_change" | "cash_change") =>
     compared.length === 0 ? null : sum(compared.map((change) => change[`converted_${field}`]));
   return {
-    previous_as_of:
-      compared
-        .map((change) => change.from)
-        .sort()
-        .at(-1) ?? null,
+    previous_as_of: compared[0]?.from ?? null,
     net_liquidation_change: total("net_liquidation_change"),
     cash_change: total("cash_change"),
   };
 }
 
 /**
- * `before` has each account's earlier observation and, for an account that has left, its last.
+ * `before` has the accounts on one earlier date and, for an account that has left since, its last observation.
  * Null when there is nothing earlier to compare with.
  */
-export function changesOf(accounts: Account[], before: Account[], currency: string, rateOf: Converter): Changes | null {
-  const present = new Map(accounts.map((account) => [account.account_id, account]));
-  // The config may have supplied a base currency since.
-  const withBase = before.map((account) => ({
-    ...account,
-    base_currency: account.base_currency ?? present.get(account.account_id)?.base_currency ?? null,
-  }));
-  const earlier = new Map(withBase.map((account) => [account.account_id, account]));
-  const earlierRateOf = converter(currency, withBase);
-  const isUnrefreshed = (account: Account) =>
-    account.carried_over || earlier.get(account.account_id)?.as_of === account.as_of;
+export function changesOf(accounts: Account[], before: Account[], between: Between): Changes | null {
+  const present = new Set(accounts.map((account) => account.account_id));
+  const earlier = new Map(before.map((account) => [account.account_id, account]));
+  const { as_of: newest } = datesOf(accounts);
+  const isUnrefreshed = ({ account_id, as_of }: Account) => as_of < newest || earlier.get(account_id)?.as_of === as_of;
   const unrefreshed = accounts.filter(isUnrefreshed);
   if (earlier.size === 0 && unrefreshed.length === 0) return null;
   const current = accounts.filter((account) => !isUnrefreshed(account));
   const compared = current.flatMap((account) => {
     const own = earlier.get(account.account_id);
-    return own ? accountChange(own, account, earlierRateOf(own), rateOf(account)) : [];
+    return own ? accountChange(own, account, between) : [];
   });
   const apart = (listed: Account[]) =>
     listed.map(({ account_id, as_of, base_currency, net_liquidation }) => ({
@@ -114,7 +116,7 @@ export function changesOf(accounts: Account[], before: Account[], currency: stri
       net_liquidation,
     }));
   return {
-    currency,
+    currency: between.currency,
     ...sumChanges(compared),
     note: NOTE,
     accounts: compared,

@@ -1,131 +1,153 @@
-import { type Day, daysBetween } from "../model/dates.ts";
-import { compareText, distinct } from "../model/lists.ts";
-import type { Reading } from "../model/observation.ts";
-import type { AccountSettings } from "../model/preferences.ts";
-import { notice } from "./attention.ts";
-import type { Attention } from "./schema/snapshot.ts";
+import { type Day, daysBetween, earlier } from "../model/dates.ts";
+import { distinct } from "../model/lists.ts";
+import { cents } from "../model/money.ts";
+import { type LoginKey, loginKey, type Preferences, type TaxType, taxTypeOf } from "../model/preferences.ts";
+import {
+  accountsIn,
+  belongsTo,
+  type Delivery,
+  type Supply,
+  stoppedIn,
+  supplyOf,
+  withCompanions,
+} from "./deliveries.ts";
+import type { Dossier } from "./dossiers.ts";
+import type { Standing } from "./schema/household.ts";
 
-/** What a login, or the gateway, last delivered. */
-export interface Delivery {
-  name: string;
-  query_id: string;
-  as_of: Day;
-  accounts: string[];
-  /** Accounts that it delivered once and then no more, with the day that was noticed. */
-  dropped: { account_id: string; on: Day }[];
+/* Who counts, today and in the past. It follows from the stored data and the config alone, never from the clock. */
+
+export interface KnownAccount {
+  account_id: string;
+  alias: string | null;
+  tax_type: TaxType;
+  customer_type: string | null;
+  owner: string | null;
+  base_currency: string | null;
+  standing: Standing;
+  /** Its first date with a value, and the last that counts. */
+  first: Day | null;
+  last: Day | null;
+  closed_on: Day | null;
 }
-
-export interface Deliveries {
-  logins: Delivery[];
-  gateway: Delivery | null;
-}
-
-type LoginKey = { name: string; query_id: string };
 
 export interface Household {
-  members: Set<string>;
-  former: string[];
-  /** False when some accounts are known to exist but have no data. */
-  whole: boolean;
-  attention: Attention[];
+  /** Every account that the data or the config names. */
+  accounts: Map<string, KnownAccount>;
+  /** By name, what each configured login delivers. Undefined for one that never has. */
+  logins: Map<string, Supply | undefined>;
 }
 
-const MISSING_FOR_DAYS = 30;
+const ENDS_AFTER_DAYS = 30;
+const NEVER_COUNTED: Standing[] = ["outside", "excluded", "paper"];
 
-/** A login stays the same one through a new name or a new query. The query counts for more, since default names go by position. */
-export function deliveryOf(login: LoginKey, configured: LoginKey[], { logins }: Deliveries): Delivery | undefined {
-  const isOf = (key: LoginKey) => (delivery: Delivery) =>
-    delivery.name === key.name && delivery.query_id === key.query_id;
-  return (
-    logins.find(isOf(login)) ??
-    logins.findLast(
-      (delivery) => delivery.query_id === login.query_id && !configured.some((other) => isOf(other)(delivery)),
-    ) ??
-    logins.findLast(
-      ({ name, query_id }) => name === login.name && !configured.some((other) => other.query_id === query_id),
-    )
-  );
-}
+export const countsInPast = ({ standing }: KnownAccount): boolean => !NEVER_COUNTED.includes(standing);
+export const isExpected = ({ standing }: KnownAccount): boolean => standing === "member" || standing === "missing";
+export const howToEnd = (id: string, last: Day): string =>
+  `If it is closed, put in the config: "accounts": { ${JSON.stringify(id)}: { "closed_on": "${last}" } }`;
 
-/** In a statement by day, an account that stops while another goes on is no longer delivered. One that merely lags still is. */
-export function accountsStillDelivered(readings: Pick<Reading, "account_id" | "as_of">[]): string[] {
-  const lastDays = new Map(
-    readings.toSorted((a, b) => compareText(a.as_of, b.as_of)).map(({ account_id, as_of }) => [account_id, as_of]),
-  );
-  const outlived = new Set(
-    readings.filter(({ account_id, as_of }) => as_of !== lastDays.get(account_id)).map(({ as_of }) => as_of),
-  );
-  return [...lastDays].filter(([, lastDay]) => !outlived.has(lastDay)).map(([id]) => id);
-}
+const isPaper = (id: string): boolean => /^D[UF]/.test(id);
 
-/** `alsoSeen` are accounts that the same download had on earlier days only. */
-export function nextDelivery(
-  previous: Delivery | null | undefined,
-  now: Omit<Delivery, "dropped">,
-  today: Day,
-  alsoSeen: string[] = [],
-): Delivery {
-  const known = new Map(previous?.dropped.map(({ account_id, on }) => [account_id, on]));
-  const gone = distinct([...known.keys(), ...(previous?.accounts ?? []), ...alsoSeen]).filter(
-    (id) => !now.accounts.includes(id),
-  );
-  return { ...now, dropped: gone.map((id) => ({ account_id: id, on: known.get(id) ?? today })) };
-}
-
-export function householdOf(input: {
-  deliveries: Deliveries;
-  /** Null when there is no config to ask, as for a bare import. Then every recorded login counts. */
-  configured: LoginKey[] | null;
-  settings: Map<string, AccountSettings>;
-  observed: Set<string>;
-  today: Day;
-}): Household {
-  const { deliveries, settings, observed, today } = input;
-  const configured = input.configured ?? deliveries.logins;
-  const delivered = configured.flatMap((login) => deliveryOf(login, configured, deliveries) ?? []);
-  const lists = delivered.length > 0 ? delivered : deliveries.gateway ? [deliveries.gateway] : null;
-  const include = (id: string) => settings.get(id)?.include;
-  const listed = [...(lists?.flatMap(({ accounts }) => accounts) ?? observed), ...[...settings.keys()].filter(include)];
-  const wanted = new Set(listed.filter((id) => include(id) !== false));
-
-  const dropped = (lists ?? []).flatMap((list) => list.dropped).filter(({ account_id }) => !wanted.has(account_id));
-  const recent = dropped.filter(
-    ({ account_id, on }) => include(account_id) === undefined && daysBetween(on, today) < MISSING_FOR_DAYS,
-  );
-  const missing = [...new Map(recent.map((entry) => [entry.account_id, entry.on]))].map(([id, on]) =>
-    notice(
-      "account_missing",
-      `Not delivered since ${on}, so it has left the totals. If it is closed, set accounts.${id}.include to false; else add it to the query.`,
-      id,
-    ),
-  );
-  const ofRemovedLogins = deliveries.logins
-    .filter((delivery) => !delivered.includes(delivery))
-    .flatMap(({ accounts }) => accounts.filter((id) => !wanted.has(id) && include(id) === undefined));
-  const silent = delivered.length > 0 ? configured.filter((login) => !deliveryOf(login, configured, deliveries)) : [];
-  const unobserved = [
-    ...silent.map(({ name }) =>
-      notice("account_unobserved", `Login "${name}" has never delivered, so its accounts are not in the totals.`),
-    ),
-    ...[...wanted]
-      .filter((id) => !observed.has(id))
-      .map((id) =>
-        notice("account_unobserved", "It belongs to the household but has no data, so it is not in the totals.", id),
-      ),
+function loginsOf(deliveries: Delivery[], configured: LoginKey[] | null): Household["logins"] {
+  // With no config to ask, every login that has ever delivered counts.
+  const logins = configured ?? [
+    ...new Map(deliveries.flatMap(({ login }) => (login ? [[login.name, login]] : []))).values(),
   ];
-  const mistyped = [...settings.keys()]
-    .filter((id) => !observed.has(id) && !wanted.has(id))
-    .map((id) =>
-      notice(
-        "account_unknown",
-        "The config names this account, but no source has delivered it. Check its spelling.",
-        id,
-      ),
+  const keys = logins.map(loginKey);
+  const supplyFor = (key: LoginKey) =>
+    supplyOf(
+      deliveries.filter(({ login }) => belongsTo(key, keys, login)),
+      key.query_id,
     );
-  return {
-    members: new Set([...wanted].filter((id) => observed.has(id))),
-    former: distinct([...dropped.map(({ account_id }) => account_id), ...ofRemovedLogins]).sort(),
-    whole: unobserved.length === 0,
-    attention: [...missing, ...unobserved, ...mistyped],
-  };
+  return new Map(logins.map((login) => [login.name, supplyFor(loginKey(login))]));
+}
+
+export function householdOf(
+  dossiers: Map<string, Dossier>,
+  deliveries: Delivery[],
+  preferences: Preferences,
+): Household {
+  const settings = new Map(Object.entries(preferences.accounts));
+  const statements = deliveries.filter(({ source }) => source === "flex_backup");
+  const live = deliveries.filter(({ source }) => source === "cpapi_live");
+  const logins = loginsOf(statements, preferences.logins);
+  const ofLogins = [...logins.values()].filter((supply) => supply !== undefined);
+  const ofGateway = ofLogins.length === 0 && preferences.gateway ? supplyOf(live) : undefined;
+  const supplies = ofGateway ? [ofGateway] : ofLogins;
+
+  const include = (id: string) => settings.get(id)?.include;
+  const lastHeld = (id: string) => dossiers.get(id)?.lastHeld ?? "";
+  // What a login left out is back once a saved statement of that date has it.
+  const delivered = ({ accounts, ever, as_of }: Supply) =>
+    [...ever].filter((id) => accounts.has(id) || (dossiers.get(id)?.lastStated ?? "") >= as_of);
+  const listed = distinct([
+    ...(supplies.length > 0 ? supplies.flatMap(delivered) : dossiers.keys()),
+    ...[...settings.keys()].filter(include),
+  ]).filter((id) => include(id) !== false);
+  const hasReal = listed.some((id) => !isPaper(id));
+  const isOut = (id: string) => include(id) === false || (hasReal && isPaper(id) && !include(id));
+  const wanted = new Set(listed.filter((id) => !isOut(id)));
+  // Its assets may be in the account that goes on, so it is not carried over.
+  const stopped = new Set(
+    statements.flatMap(stoppedIn).flatMap(([id, last]) => (dossiers.get(id)?.last === last ? id : [])),
+  );
+  const onceDelivered = supplies.flatMap(({ ever }) => [...ever]).filter((id) => !isOut(id));
+  const expected = withCompanions([...wanted, ...onceDelivered], statements, isOut);
+  const onceFetched = new Set(accountsIn(statements.filter(({ fetched }) => fetched)));
+
+  const closedOn = (id: string) => settings.get(id)?.closed_on ?? dossiers.get(id)?.closedOn ?? null;
+  const untilClosed = (id: string, day: Day) => earlier(day, closedOn(id) ?? day);
+  const newestOf = (lastOf: (id: string) => Day) =>
+    [...wanted]
+      .map((id) => untilClosed(id, lastOf(id)))
+      .sort()
+      .at(-1);
+  const newest = newestOf(lastHeld) || newestOf((id) => dossiers.get(id)?.last ?? "") || "";
+
+  function standingOf(id: string, last: Day | null): Standing {
+    if (isOut(id)) return include(id) === false ? "excluded" : "paper";
+    if (!expected.has(id)) return onceFetched.has(id) ? "former" : "outside";
+    if ((closedOn(id) ?? newest) < newest) return "closed";
+    const present = wanted.has(id) && !stopped.has(id) ? "member" : "missing";
+    if (last === null || (present === "member" && last >= newest)) return present;
+    if (cents(dossiers.get(id)?.lastValue ?? null) === 0) return "emptied";
+    // Against its own login's date, so that the accounts of one that is only failing never age.
+    const [others = newest] = supplies.flatMap(({ ever, as_of }) => (ever.has(id) ? as_of : [])).sort();
+    return !ofGateway?.accounts.has(id) && daysBetween(last, others) >= ENDS_AFTER_DAYS ? "aged_out" : present;
+  }
+
+  function describe(id: string): KnownAccount {
+    const [dossier, set] = [dossiers.get(id), settings.get(id)];
+    // The gateway also lists accounts that were taken out of the query, which must not keep them from ending.
+    const last = (ofLogins.length > 0 && !wanted.has(id) && dossier?.lastStated) || dossier?.last;
+    return {
+      account_id: id,
+      alias: set?.alias ?? null,
+      tax_type: set?.tax_type ?? taxTypeOf(dossier?.customerType ?? null),
+      customer_type: dossier?.customerType ?? null,
+      owner: set?.owner ?? null,
+      base_currency: dossier?.baseCurrency ?? set?.base_currency ?? null,
+      standing: standingOf(id, last ?? null),
+      first: dossier?.first ?? null,
+      last: last ? untilClosed(id, last) : null,
+      closed_on: closedOn(id),
+    };
+  }
+
+  const ids = distinct([...dossiers.keys(), ...expected, ...settings.keys()]).sort();
+  return { accounts: new Map(ids.map((id) => [id, describe(id)])), logins };
+}
+
+/**
+ * How an account bears on a past date. It is `held` from its first value to its last, or to today for a member, and a
+ * total without it is no total. After its last value it is `awaited` until it is known to have ended.
+ */
+export function bearingOn(
+  { standing, first, last, closed_on }: KnownAccount,
+  date: Day,
+): "held" | "awaited" | undefined {
+  if (date > (closed_on ?? date)) return undefined;
+  if (first === null || last === null) return standing === "member" ? "awaited" : undefined;
+  if (date < first) return undefined;
+  if (date <= last || standing === "member") return "held";
+  return standing === "missing" || standing === "closed" ? "awaited" : undefined;
 }

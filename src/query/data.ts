@@ -1,18 +1,27 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
-import { type Day, newYorkDay } from "../model/dates.ts";
+import * as z from "zod";
+import type { Books } from "../ledger/books.ts";
+import type { Latest } from "../ledger/latest.ts";
+import { type Day, lastPossibleDay, newYorkDay } from "../model/dates.ts";
 import { EXIT, Failure } from "../model/errors.ts";
+import { once } from "../model/lists.ts";
 import { OPTION_CODES, optionAttention, worstFirst } from "../portfolio/attention.ts";
 import { recounted } from "../portfolio/day-counts.ts";
 import { type Converter, converter } from "../portfolio/rates.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import type { Attention, Snapshot } from "../portfolio/schema/snapshot.ts";
-import { type HistoryRow, readHistory, readSnapshot } from "../store/history.ts";
-import { FILES } from "../store/paths.ts";
+import { FOLDERS, KINDS, pathOf } from "../store/files.ts";
+import { readHistory, rowsIn } from "../store/history.ts";
+import { ledgerYears, readLedger } from "../store/ledger.ts";
+import { readStored, stampOf, unlessDamaged } from "../store/read.ts";
+import { builderFor, summarizerFor } from "./builder.ts";
+import { type Facts, factsOf } from "./facts.ts";
+import { composeLatest, fingerprintOf } from "./latest.ts";
+import { type ReaderSettings, rememberedIn } from "./settings.ts";
 
-/** A snapshot with its days counted from the day of the call. */
-export interface Portfolio {
-  snapshot: Snapshot;
+/** A snapshot with its days counted from `today`: the day of the call, or the past date that was asked for. */
+export interface Portfolio<Content extends Snapshot = Snapshot> {
+  snapshot: Content;
   today: Day;
   accounts: Account[];
   attention: Attention[];
@@ -22,48 +31,83 @@ export interface Portfolio {
 export interface Data {
   folder: string;
   now(): number;
-  latest(): Portfolio;
-  history(): HistoryRow[];
+  facts(): Facts;
+  /** Undefined when no account of the household has a snapshot. There may still be a ledger. */
+  portfolio(): Portfolio<Latest> | undefined;
+  /** The same, for a question that cannot do without. */
+  latest(): Portfolio<Latest>;
+  books(): Books;
 }
 
-export function portfolioOf(snapshot: Snapshot, today: Day): Portfolio {
+export function portfolioOf<Content extends Snapshot>(
+  snapshot: Content,
+  today: Day,
+  notices: Attention[] = [],
+): Portfolio<Content> {
   const accounts = snapshot.accounts.map((account) => recounted(account, today));
   const rateOf = converter(snapshot.totals.currency, accounts);
   const attention = worstFirst([
     ...optionAttention(accounts, rateOf),
     ...snapshot.attention.filter(({ code }) => !OPTION_CODES.has(code)),
+    ...notices,
   ]);
   return { snapshot, today, accounts, attention, rateOf };
 }
 
-/** Keeps latest.json in memory for as long as the file and the day stay the same. */
-export function openData(folder: string, now: () => number): Data {
-  let cached: { stamp: string; portfolio: Portfolio } | undefined;
+export const noSnapshot = (folder: string): Failure =>
+  new Failure(
+    EXIT.noInput,
+    "no_snapshot",
+    `There is no snapshot in ${folder}.`,
+    "Use `run` or `import` first, or point --data-dir at your data.",
+  );
+
+export function dataOf(folder: string, now: () => number, opened: () => Pick<Data, "facts" | "portfolio">): Data {
   return {
     folder,
     now,
+    facts: () => opened().facts(),
+    portfolio: () => opened().portfolio(),
     latest() {
-      const today = newYorkDay(now());
-      let stamp = "";
-      try {
-        const { ino, size, mtimeMs } = statSync(join(folder, FILES.latest));
-        stamp = `${ino} ${size} ${mtimeMs} ${today}`;
-      } catch {
-        // Reading it, below, names the cause.
-      }
-      if (cached?.stamp === stamp) return cached.portfolio;
-      const snapshot = readSnapshot(folder, FILES.latest);
-      if (!snapshot) {
-        throw new Failure(
-          EXIT.noInput,
-          "no_snapshot",
-          `There is no snapshot in ${folder}.`,
-          "Use `run` or `import` first, or point --data-dir at your data.",
-        );
-      }
-      cached = { stamp, portfolio: portfolioOf(snapshot, today) };
-      return cached.portfolio;
+      const portfolio = opened().portfolio();
+      if (!portfolio) throw noSnapshot(folder);
+      return portfolio;
     },
-    history: () => readHistory(folder),
+    books: () => opened().facts().books(),
   };
+}
+
+/** latest.json, if this release made it under these settings and with a sane clock. */
+function readLatest(facts: Facts, now: number): Latest | undefined {
+  // Any JSON object is some release's latest.json. Only what is not even that is damaged.
+  const checkForm = () => readStored(facts.folder, { ...KINDS.latest, schema: z.object({}) });
+  const stored = unlessDamaged(() => readStored(facts.folder, KINDS.latest), checkForm);
+  const isCurrent =
+    stored?.built_with === fingerprintOf(facts.settings.preferences) && stored.as_of <= lastPossibleDay(now);
+  return isCurrent ? stored : undefined;
+}
+
+function open(folder: string, now: number, reader: ReaderSettings) {
+  const { settings, notices } = reader.read();
+  const today = newYorkDay(now);
+  const build = builderFor(folder, settings.preferences, now);
+  const rows = () => rowsIn(readHistory(folder, summarizerFor(settings.preferences, build)));
+  const facts = factsOf({ folder, now, settings, build, rows, ledger: () => readLedger(folder) });
+  const portfolio = once(() => {
+    const latest = readLatest(facts, now) ?? composeLatest(facts, today, today, []);
+    return latest && portfolioOf(latest, today, notices);
+  });
+  return { facts: () => facts, portfolio };
+}
+
+/** Keeps what it has read for as long as the files, the config and the day stay the same. */
+export function openData(folder: string, now: () => number, reader = rememberedIn(folder)): Data {
+  let cached: { stamp: string; opened: ReturnType<typeof open> } | undefined;
+  return dataOf(folder, now, () => {
+    const years = ledgerYears(folder).map((year) => pathOf(KINDS.ledger, year));
+    const files = [KINDS.latest.path, KINDS.history.path, KINDS.settings.path, FOLDERS.snapshots, ...years];
+    const stamp = [newYorkDay(now()), reader.stamp(), ...files.map((file) => stampOf(join(folder, file)))].join();
+    if (cached?.stamp !== stamp) cached = { stamp, opened: open(folder, now(), reader) };
+    return cached.opened;
+  });
 }

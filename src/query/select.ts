@@ -1,135 +1,113 @@
-import { type Day, isStale, staleAfter } from "../model/dates.ts";
+import type { Day } from "../model/dates.ts";
 import { EXIT, Failure, quoted } from "../model/errors.ts";
 import { distinct } from "../model/lists.ts";
-import { notice, worstFirst } from "../portfolio/attention.ts";
+import { TAX_TYPES } from "../model/preferences.ts";
+import { notice, withAliases, worstFirst } from "../portfolio/attention.ts";
+import { freshnessOf, isComplete, type Sourced, silentLogins } from "../portfolio/freshness.ts";
+import { newestRows } from "../portfolio/history.ts";
+import { bearingOn, countsInPast, type KnownAccount } from "../portfolio/household.ts";
 import type { Account } from "../portfolio/schema/account.ts";
-import { assembleSnapshot, newestFirst } from "../portfolio/snapshot.ts";
-import { type HistoryRow, newestRows, readAccounts } from "../store/history.ts";
-import { type Data, type Portfolio, portfolioOf } from "./data.ts";
+import type { Attention } from "../portfolio/schema/attention.ts";
+import { type Data, noSnapshot, type Portfolio, portfolioOf } from "./data.ts";
 
 export interface Question {
-  /** An id, an alias, several of them with commas between, or "all". */
+  /** An id, an alias or a tax type, several of them with commas between, or "all". */
   account?: string;
   date?: Day;
-  symbol?: string;
 }
 
-type Named = Pick<Account, "account_id" | "alias">;
-type Dated = Pick<Account, "account_id" | "as_of" | "source">;
+/** The accounts that a question names. Undefined stands for the whole household. */
+export interface Choice {
+  ids: Set<string>;
+  /** Chosen by tax type, so that any account which is lacking could be one of them. */
+  byType: boolean;
+}
 
-/** The ids that `asked` names, or undefined for all. */
-function chosenIds(known: Named[], asked: string | undefined): Set<string> | undefined {
+type Named = Pick<Account, "account_id" | "alias" | "tax_type">;
+
+const TYPE_NAMES = new Map<string, string[]>([
+  ...TAX_TYPES.map((type): [string, string[]] => [type, [type]]),
+  ["ira", ["roth_ira", "traditional_ira"]],
+]);
+
+/** A tax type stands for those of `household` that have it. Any of `known` can be asked for by name. */
+function choose(asked: string | undefined, household: Named[], known = household): Choice | undefined {
   const wanted = asked?.trim().toLowerCase();
   if (wanted === undefined || wanted === "all") return undefined;
-  const find = (name: string) =>
-    known.find(({ account_id, alias }) => [account_id.toLowerCase(), alias?.toLowerCase()].includes(name.trim()));
-  const found = find(wanted) ? [find(wanted)] : wanted.split(",").map(find);
-  if (found.every((account) => account !== undefined)) return new Set(found.map((account) => account.account_id));
+  const named = (name: string) =>
+    known.filter(({ account_id, alias }) => account_id.toLowerCase() === name || alias?.toLowerCase() === name);
+  const typed = (name: string) => household.filter(({ tax_type }) => TYPE_NAMES.get(name)?.includes(tax_type));
+  const names = named(wanted).length > 0 ? [wanted] : wanted.split(",").map((name) => name.trim());
+  const found = names.map((name) => (named(name).length > 0 ? named(name) : typed(name)));
+  if (found.every((accounts) => accounts.length > 0)) {
+    const ids = new Set(found.flat().map(({ account_id }) => account_id));
+    return { ids, byType: names.some((name) => named(name).length === 0) };
+  }
   const valid = known.slice(0, 100).map(({ account_id, alias }) => (alias ? `${account_id} (${alias})` : account_id));
-  throw new Failure(
-    EXIT.usage,
-    "unknown_account",
-    `There is no account ${quoted(asked ?? "")}.`,
-    `Use one of: ${[...valid, "all"].join(", ")}.`,
-  );
+  const types = [...TYPE_NAMES.keys()].filter((name) => typed(name).length > 0);
+  const fix = `Use one of: ${[...valid, "all"].join(", ")}. Or a tax type: ${types.join(", ")}.`;
+  throw new Failure(EXIT.usage, "unknown_account", `There is no account ${quoted(asked ?? "")}.`, fix);
 }
 
 /** In the past, the household is today's accounts and those that have left it. Any stored account can be asked for by name. */
-export function idsInHistory({ snapshot }: Portfolio, rows: HistoryRow[], asked: string | undefined) {
-  const current = snapshot.accounts.map(({ account_id }) => account_id);
-  const others = distinct(rows.map((row) => row.account_id)).filter((id) => !current.includes(id));
-  const known = [...snapshot.accounts, ...others.map((id) => ({ account_id: id, alias: null }))];
-  return { chosen: chosenIds(known, asked), household: new Set([...current, ...snapshot.former_accounts]) };
+export function chooseInPast(data: Data, asked: string | undefined) {
+  const known = [...data.facts().household().accounts.values()];
+  const stored = known.filter(({ last }) => last !== null);
+  if (stored.length === 0) throw noSnapshot(data.folder);
+  const household = known.filter(countsInPast);
+  const choice = choose(asked, household, stored);
+  const accounts: KnownAccount[] = choice ? known.filter(({ account_id }) => choice.ids.has(account_id)) : household;
+  return { choice, accounts, household };
 }
 
 /** The whole household on that day, so that weights and rates are those that a reader of that day saw. */
-function portfolioOn(
-  data: Data,
-  date: Day,
-  asked: string | undefined,
-): { portfolio: Portfolio; ids: Set<string> | undefined } {
-  const latest = data.latest();
-  const rows = data.history();
-  const { chosen, household } = idsInHistory(latest, rows, asked);
-  const dates = distinct(
-    rows.filter((row) => (chosen ?? household).has(row.account_id)).map((row) => row.as_of),
-  ).sort();
+function portfolioOn(data: Data, date: Day, asked: string | undefined) {
+  const facts = data.facts();
+  const { choice, accounts, household } = chooseInPast(data, asked);
+  const rowsOf = (some: KnownAccount[]) => {
+    const lastDays = new Map(some.map(({ account_id, closed_on }) => [account_id, closed_on ?? "9999"]));
+    return facts.rows().filter((row) => row.as_of <= (lastDays.get(row.account_id) ?? ""));
+  };
+  const dates = distinct(rowsOf(accounts).map((row) => row.as_of));
   if (!dates.includes(date)) {
     const nearest = [dates.findLast((day) => day < date), dates.find((day) => day > date)].filter(Boolean);
-    throw new Failure(
-      EXIT.noInput,
-      "no_snapshot",
-      `There is no snapshot of ${date}.`,
-      `The nearest: ${nearest.join(" and ")}.`,
-    );
+    if (nearest.length === 0) throw noSnapshot(data.folder);
+    const message = `There is no snapshot of ${date}.`;
+    throw new Failure(EXIT.noInput, "no_snapshot", message, `The nearest: ${nearest.join(" and ")}.`);
   }
-  const ids = new Set([...household, ...(chosen ?? [])]);
-  const present = newestRows(rows, (row) => ids.has(row.account_id) && row.as_of === date);
-  const current = new Map(latest.accounts.map((account) => [account.account_id, account]));
-  const isLatest =
-    present.size === current.size &&
-    latest.accounts.every(({ account_id, as_of }) => as_of === date && present.has(account_id));
-  if (isLatest) return { portfolio: latest, ids: chosen };
-
-  const accounts = readAccounts(data.folder, present.values()).map((account) => {
-    const { alias, tax_type, tax_type_source } = current.get(account.account_id) ?? account;
-    return { ...account, alias, tax_type, tax_type_source };
-  });
-  const { generated_at, totals, former_accounts } = latest.snapshot;
-  const snapshot = assembleSnapshot(accounts, {
-    generatedAt: generated_at,
-    referenceDate: date,
-    currency: totals.currency,
-    directoryDate: null,
-  });
-  const seen = (id: string, when: (day: Day) => boolean) =>
-    rows.some((row) => row.account_id === id && when(row.as_of));
-  const wasHeld = (id: string) =>
-    chosen?.has(id) || (seen(id, (day) => day < date) && (current.has(id) || seen(id, (day) => day > date)));
-  const absent = [...ids]
-    .filter((id) => !present.has(id) && wasHeld(id))
-    .map((id) => notice("account_unobserved", `It has no data on ${date}, so it is not in the totals.`, id));
-  // What needed attention then. Counted from today, every option of that day would be reported as expired.
-  const attention = worstFirst([...snapshot.attention, ...absent]);
-  return {
-    portfolio: {
-      ...portfolioOf({ ...snapshot, complete: absent.length === 0, former_accounts }, latest.today),
-      attention,
-    },
-    ids: chosen,
-  };
+  const all = distinct([...household, ...accounts]);
+  const present = newestRows(rowsOf(all), (row) => row.as_of === date);
+  const absent = all
+    .filter(
+      (account) =>
+        !present.has(account.account_id) && (bearingOn(account, date) || choice?.ids.has(account.account_id)),
+    )
+    .map(({ account_id: id }) =>
+      notice("account_unobserved", `It has no snapshot of ${date}, so it is not in the totals.`, id),
+    );
+  const notices = withAliases([...silentLogins(facts.household()), ...absent], all);
+  return { portfolio: portfolioOf(facts.snapshotOf(present.values(), date), date, notices), choice };
 }
 
-/** What every answer starts with. `ids` is undefined for the whole household. */
+/** What every answer starts with. `newer` is the date of data that has replaced what is shown. */
 export function headOf(
-  portfolio: Portfolio,
-  shown: Dated[],
-  ids: Set<string> | undefined,
-  latest: Portfolio,
-  now: number,
+  data: Data,
+  shown: Sourced[],
+  all: Attention[],
+  choice: Choice | undefined,
+  today: Day,
+  newer?: Day,
 ) {
-  const { snapshot } = portfolio;
-  const byAge = shown.toSorted(newestFirst);
-  const { source, as_of } = byAge[0] ?? snapshot;
-  const deadline = ids ? staleAfter(byAge.at(-1)?.as_of ?? as_of) : snapshot.stale_after;
-  const newest = new Map(latest.accounts.map((account) => [account.account_id, account.as_of]));
-  const superseded = shown.some((account) => account.as_of < (newest.get(account.account_id) ?? ""));
-  const stale = superseded || isStale(deadline, now);
-  const cause = superseded
-    ? `There is newer data, of ${latest.snapshot.as_of}.`
-    : `This data went out of date at ${deadline}.`;
-  const attention = portfolio.attention.filter(({ account_id }) => !ids || account_id === null || ids.has(account_id));
-  const hasGap = attention.some(
-    ({ code, account_id }) => account_id !== null && (code === "account_carried_over" || code === "account_unobserved"),
-  );
+  const concerns = (entry: Attention) =>
+    !choice || entry.account_id === null || choice.ids.has(entry.account_id) || (choice.byType && !isComplete([entry]));
+  const attention = all.filter(concerns);
+  const freshness = freshnessOf(shown, attention, data.now(), choice?.byType ? undefined : choice?.ids);
+  const stale = freshness.stale || newer !== undefined;
+  const cause = newer ? `There is newer data, of ${newer}.` : `This data went out of date at ${freshness.stale_after}.`;
   return {
-    source,
-    origin: portfolio.accounts.find(({ account_id }) => account_id === byAge[0]?.account_id)?.origin ?? snapshot.origin,
-    as_of,
+    ...freshness,
     stale,
-    stale_after: deadline,
-    complete: ids ? !hasGap : snapshot.complete,
-    reference_date: portfolio.today,
+    reference_date: today,
     attention: stale
       ? worstFirst([notice("stale_data", `${cause} Do not act on it as current.`), ...attention])
       : attention,
@@ -138,23 +116,29 @@ export function headOf(
 
 export type Head = ReturnType<typeof headOf>;
 
-/** The accounts that a question is about. */
+/** The accounts that a question is about, on the date that it asks for. */
 export function select(data: Data, { account, date }: Question) {
-  const latest = data.latest();
-  const { portfolio, ids } = date
+  const latest = date ? data.portfolio() : data.latest();
+  const { portfolio, choice }: { portfolio: Portfolio; choice: Choice | undefined } = date
     ? portfolioOn(data, date, account)
-    : { portfolio: latest, ids: chosenIds(latest.accounts, account) };
-  const accounts = ids ? portfolio.accounts.filter(({ account_id }) => ids.has(account_id)) : portfolio.accounts;
-  return { portfolio, accounts, head: headOf(portfolio, accounts, ids, latest, data.now()) };
+    : { portfolio: data.latest(), choice: choose(account, data.latest().accounts) };
+  const accounts = choice
+    ? portfolio.accounts.filter(({ account_id }) => choice.ids.has(account_id))
+    : portfolio.accounts;
+  const newest = new Map(latest?.accounts.map(({ account_id, as_of }) => [account_id, as_of]));
+  const isSuperseded = accounts.some(({ account_id, as_of }) => as_of < (newest.get(account_id) ?? ""));
+  const newer = isSuperseded ? latest?.snapshot.as_of : undefined;
+  return {
+    portfolio,
+    accounts,
+    choice,
+    head: headOf(data, accounts, portfolio.attention, choice, portfolio.today, newer),
+  };
 }
 
 export function requireOrder(from: Day | undefined, to: Day | undefined): void {
   if (from && to && from > to) {
-    throw new Failure(
-      EXIT.usage,
-      "usage",
-      `The earlier date ${from} is after the later one, ${to}.`,
-      "Swap or correct the dates.",
-    );
+    const message = `The earlier date ${from} is after the later one, ${to}.`;
+    throw new Failure(EXIT.usage, "usage", message, "Swap or correct the dates.");
   }
 }

@@ -1,14 +1,25 @@
 import type { Settings } from "../config/schema.ts";
-import { addDays, instantAt, WEEKDAY_NAMES, wallTime, weekdayNumber } from "../model/dates.ts";
+import { addDays, type Day, instantAt, newYorkDay, WEEKDAY_NAMES, wallTime, weekdayNumber } from "../model/dates.ts";
 
 export type Schedule = Settings["schedule"];
 
-function nearest({ time, days, timezone }: Schedule, now: number, step: 1 | -1): number {
+const dayName = (day: Day) => WEEKDAY_NAMES[weekdayNumber(day)];
+const WORKING_DAYS = WEEKDAY_NAMES.slice(1, 6);
+
+/**
+ * A schedule of every weekday also runs whenever its time falls on a weekday in New York. Tokyo's five mornings are
+ * Sunday to Thursday there, so only its Saturday can bring Thursday's statement.
+ */
+const runsOn = ({ days }: Schedule, day: Day, instant: number): boolean =>
+  days.some((name) => name === dayName(day)) ||
+  (WORKING_DAYS.every((name) => days.includes(name)) &&
+    WORKING_DAYS.some((name) => name === dayName(newYorkDay(instant))));
+
+function nearest(schedule: Schedule, now: number, step: 1 | -1): number {
   // The config has at least one day, so this ends within a week.
-  for (let day = wallTime(now, timezone).slice(0, 10); ; day = addDays(day, step)) {
-    if (!days.some((name) => name === WEEKDAY_NAMES[weekdayNumber(day)])) continue;
-    const instant = instantAt(day, time, timezone);
-    if (step === 1 ? instant > now : instant <= now) return instant;
+  for (let day = wallTime(now, schedule.timezone).slice(0, 10); ; day = addDays(day, step)) {
+    const instant = instantAt(day, schedule.time, schedule.timezone);
+    if ((step === 1 ? instant > now : instant <= now) && runsOn(schedule, day, instant)) return instant;
   }
 }
 

@@ -7,10 +7,10 @@ import type { Job } from "../job/workspace.ts";
 import { newYorkDay } from "../model/dates.ts";
 import { EXIT, fileFailure, mostUrgent, type Problem, toProblem } from "../model/errors.ts";
 import { groupBy } from "../model/lists.ts";
+import { newestRows } from "../portfolio/history.ts";
 import type { Account } from "../portfolio/schema/account.ts";
+import { openData } from "../query/data.ts";
 import { EDIT_QUERY } from "../sources/flex/refusals.ts";
-import { newestRows, readAccounts, readHistory, readSnapshot } from "../store/history.ts";
-import { FILES } from "../store/paths.ts";
 import { countGatewayAccounts } from "./gateway-check.ts";
 
 export interface Finding {
@@ -52,7 +52,7 @@ function* privacy(path: string, mode: "600" | "700"): Generator<Finding> {
 }
 
 function* logins({ config, clock }: Job): Generator<Finding> {
-  for (const { login, token, standing } of planRun(config, readState(config.dataDir), clock.now(), {}).logins) {
+  for (const { login, token, standing } of planRun(config, readState(config, clock.now()), clock.now(), {}).logins) {
     if (token) yield fine("token", `Login "${login.name}" has a token and a query id. IBKR was not asked.`);
     if (standing) {
       const check = standing.code === "cooling_down" ? "cool-down" : token ? "last attempt" : "token";
@@ -119,14 +119,13 @@ function taxType({ account_id, tax_type, tax_type_source, broker }: Account, con
   );
 }
 
-function* statement({ config }: Job): Generator<Finding> {
-  const accounts = readSnapshot(config.dataDir, FILES.latest)?.accounts ?? [];
-  const rows = readHistory(config.dataDir, () => {});
+function* statement({ config, clock }: Job): Generator<Finding> {
+  const data = openData(config.dataDir, clock.now);
+  const accounts = data.portfolio()?.accounts ?? [];
+  const rows = data.facts().rows();
   const current = new Set(accounts.map(({ account_id }) => account_id));
-  const stated = readAccounts(
-    config.dataDir,
-    newestRows(rows, (row) => row.source === "flex_backup" && current.has(row.account_id)).values(),
-  );
+  const newest = newestRows(rows, (row) => row.source === "flex_backup" && current.has(row.account_id));
+  const stated = newest.size > 0 ? data.facts().snapshotOf(newest.values(), newYorkDay(clock.now())).accounts : [];
   if (stated.length === 0)
     yield warning(
       "query",

@@ -1,7 +1,9 @@
 import * as z from "zod";
+import { latestSchema } from "../ledger/latest.ts";
 import { observationSchema } from "../model/observation.ts";
-import { snapshotSchema } from "../portfolio/schema/snapshot.ts";
+import { historyRowSchema } from "../portfolio/history.ts";
 import { ledgerYearSchema } from "./ledger-year.ts";
+import { directorySchema, releasedDeliveriesSchema, requestsSchema, settingsSchema, statusSchema } from "./schemas.ts";
 
 type Content = Record<string, unknown>;
 
@@ -17,15 +19,43 @@ export interface Kind<Schema extends z.ZodType = z.ZodType> {
 
 /** Every kind of JSON file in the data folder. */
 export const KINDS = {
-  latest: { path: "latest.json", version: 1, schema: snapshotSchema },
+  latest: { path: "latest.json", version: 1, schema: latestSchema },
   /** Keyed by `DATE.SOURCE`. Only what IBKR said is read back, so no derived field or code can make it unreadable. */
   snapshot: {
     path: "snapshots/*.json",
     version: 1,
     schema: z.object({ reference_date: z.string(), accounts: z.array(observationSchema).min(1) }),
   },
+  history: {
+    path: "history.json",
+    version: 2,
+    schema: z.object({
+      basis: z.string(),
+      stamps: z.record(z.string(), z.string()),
+      observations: z.array(historyRowSchema),
+    }),
+    // Version 1 has no stamps to check its rows by, so they are all read again from the snapshots.
+    migrations: { 1: () => ({ basis: "", stamps: {}, observations: [] }) },
+  },
   /** Keyed by year. */
   ledger: { path: "ledger/*.json", version: 1, schema: ledgerYearSchema },
+  settings: { path: "settings.json", version: 1, schema: settingsSchema },
+  status: { path: "status.json", version: 1, schema: statusSchema },
+  requests: { path: "state/requests.json", version: 1, schema: requestsSchema },
+  directory: { path: "state/option-directory.json", version: 1, schema: directorySchema },
+  /** No longer written. Its content moves to settings.json. */
+  deliveries: { path: "state/deliveries.json", version: 1, schema: releasedDeliveriesSchema },
 } satisfies Record<string, Kind>;
+
+/** These are written for others, and never read back. */
+export const OUTPUTS = { brief: "latest.md", page: "latest.html", schema: "snapshot.schema.json" } as const;
+
+export const FOLDERS = {
+  snapshots: "snapshots",
+  raw: "raw",
+  ledger: "ledger",
+  state: "state",
+  lock: "state/lock",
+} as const;
 
 export const pathOf = ({ path }: Kind, key = ""): string => path.replace("*", () => key);

@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { type Clock, MINUTE } from "../model/clock.ts";
 import { EXIT, Failure, systemCode } from "../model/errors.ts";
-import { FOLDERS } from "./paths.ts";
+import { FOLDERS } from "./files.ts";
 import { writing } from "./write.ts";
 
 export interface Lock {

@@ -2,22 +2,18 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type * as z from "zod";
 import { EXIT, Failure, fileFailure, systemCode } from "../model/errors.ts";
-import { SCHEMA_VERSION } from "../model/observation.ts";
 import { type Kind, pathOf } from "./files.ts";
 
 /** Below this many bytes, compiling a schema takes longer than it saves. */
 const WORTH_COMPILING = 5e5;
 
+const REBUILD = "Use `portfolio-snapshot rebuild`, which sets it aside and restores what it can from raw/.";
+
 export class Damaged extends Failure {
   readonly file: string;
 
-  constructor(folder: string, file: string) {
-    super(
-      EXIT.unusable,
-      "damaged_file",
-      `${join(folder, file)} is damaged.`,
-      "Use `portfolio-snapshot rebuild`, which sets it aside and restores what it can from raw/.",
-    );
+  constructor(folder: string, file: string, fix = REBUILD) {
+    super(EXIT.unusable, "damaged_file", `${join(folder, file)} is damaged.`, fix);
     this.file = file;
   }
 }
@@ -61,9 +57,6 @@ export function readStored<Schema extends z.ZodType>(
   if (!result.success) throw new Damaged(folder, file);
   return result.data;
 }
-
-export const readJson = <Schema extends z.ZodType>(folder: string, path: string, schema: Schema) =>
-  readStored(folder, { path, schema, version: SCHEMA_VERSION });
 
 /** In order, and none if there is no such folder. */
 export function namesIn(folder: string, name: string): string[] {

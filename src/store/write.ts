@@ -1,12 +1,21 @@
 import { constants } from "node:buffer";
-import { closeSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type * as z from "zod";
 import { isoInstant } from "../model/dates.ts";
 import { EXIT, Failure, fileFailure, systemCode } from "../model/errors.ts";
-import { type Kind, pathOf } from "./files.ts";
+import { FOLDERS, type Kind, pathOf } from "./files.ts";
 import { writeJsonText } from "./json-text.ts";
-import { FOLDERS } from "./paths.ts";
 
 /** The name is ours alone, so that clearing up can never take a file of the user's. */
 const unfinished = (name: string): string => `.${name}.${process.pid}.portfolio-snapshot-tmp`;
@@ -57,6 +66,11 @@ function replaceFile(path: string, fill: (descriptor: number) => void): void {
 export const writeWhole = (folder: string, file: string, content: Buffer | string): void =>
   replaceFile(join(folder, file), (descriptor) => writeFileSync(descriptor, content));
 
+export function remove(folder: string, file: string): void {
+  const path = join(folder, file);
+  writing(path, () => statSync(path, { throwIfNoEntry: false })?.isFile() && rmSync(path));
+}
+
 /** The content may hold more than the kind's schema reads back. */
 export function writeStored<Schema extends z.ZodType, Content extends z.input<Schema> & object>(
   folder: string,
@@ -78,11 +92,6 @@ export function writeStored<Schema extends z.ZodType, Content extends z.input<Sc
     });
   });
 }
-
-export const writeAtomically = (folder: string, file: string, pieces: (Buffer | string)[]): void =>
-  writeWhole(folder, file, Buffer.concat(pieces.map((piece) => Buffer.from(piece))));
-export const writeJson = (folder: string, file: string, content: unknown): void =>
-  replaceFile(join(folder, file), (descriptor) => writeJsonText(content, (piece) => writeFileSync(descriptor, piece)));
 
 /** Call with the lock held. Clears what killed runs left, and proves that each folder takes a file before IBKR is asked. */
 export function checkFolders(folder: string): void {

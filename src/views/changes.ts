@@ -5,13 +5,11 @@ import { dayInput, list } from "../model/fields.ts";
 import { accountName, inWords, money, signedMoney, symbolLabel } from "../model/labels.ts";
 import { pick } from "../model/lists.ts";
 import type { Amount } from "../model/money.ts";
-import { changesOf, sumChanges } from "../portfolio/changes.ts";
-import type { Account } from "../portfolio/schema/account.ts";
-import { accountChangeSchema, type Changes, changesSchema, positionChangeSchema } from "../portfolio/schema/changes.ts";
-import type { Data, Portfolio } from "../query/data.ts";
-import { type Question, requireOrder, select } from "../query/select.ts";
+import { accountChangeSchema, changesSchema, positionChangeSchema } from "../portfolio/schema/changes.ts";
+import { compareWithPast } from "../query/comparison.ts";
+import type { Data } from "../query/data.ts";
+import { requireOrder, select } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
-import { earlierRows, readAccounts } from "../store/history.ts";
 import { view } from "./view.ts";
 
 const NOTHING_EARLIER = {
@@ -25,11 +23,14 @@ const NOTHING_EARLIER = {
   unrefreshed_accounts: [],
 };
 
-/** For the whole household, since one account's statement may have the rates for another. */
-function compareWithHistory(data: Data, portfolio: Portfolio, from: Day | undefined): Changes | null {
-  const { accounts, snapshot } = portfolio;
-  const earlier = readAccounts(data.folder, earlierRows(data.history(), accounts, snapshot.former_accounts, from));
-  if (from !== undefined && earlier.length === 0) {
+function changesFor(data: Data, { account, from, to }: { account?: string; from?: Day; to?: Day }) {
+  const { portfolio, choice, head } = select(data, { account, date: to });
+  requireOrder(from, head.as_of);
+  const isUsual = !from && !to && !choice;
+  const found = isUsual
+    ? data.latest().snapshot.changes
+    : compareWithPast(data.facts(), portfolio.snapshot, choice?.ids, from).changes;
+  if (from && !found) {
     throw new Failure(
       EXIT.noInput,
       "no_snapshot",
@@ -37,19 +38,6 @@ function compareWithHistory(data: Data, portfolio: Portfolio, from: Day | undefi
       "`history` lists the dates.",
     );
   }
-  // Against a chosen date, an account with old data may have changed all the same.
-  const later = from === undefined ? accounts : accounts.map((account) => ({ ...account, carried_over: false }));
-  return changesOf(later, earlier, snapshot.totals.currency, portfolio.rateOf);
-}
-
-/** `from` takes each account's last observation up to that date. Without it, the one before its own. */
-function changesFor(data: Data, question: Question & { from?: Day }) {
-  const { portfolio, accounts, head } = select(data, question);
-  const { from } = question;
-  requireOrder(from, head.as_of);
-  const stored = from === undefined ? portfolio.snapshot.changes : undefined;
-  const whole = stored === undefined ? compareWithHistory(data, portfolio, from) : stored;
-  const found = whole && narrowed(whole, portfolio, accounts);
   const { accounts: compared, ...rest } = found ?? { ...NOTHING_EARLIER, currency: portfolio.snapshot.totals.currency };
   return {
     ...head,
@@ -61,32 +49,10 @@ function changesFor(data: Data, question: Question & { from?: Day }) {
   };
 }
 
-function narrowed(all: Changes, portfolio: Portfolio, accounts: Account[]): Changes {
-  if (accounts === portfolio.accounts) return all;
-  const chosen = new Set(accounts.map(({ account_id }) => account_id));
-  const only = <Row extends { account_id: string }>(rows: Row[]) =>
-    rows.filter(({ account_id }) => chosen.has(account_id));
-  const compared = only(all.accounts);
-  return {
-    ...all,
-    ...sumChanges(compared),
-    accounts: compared,
-    added_accounts: only(all.added_accounts),
-    removed_accounts: [],
-    unrefreshed_accounts: only(all.unrefreshed_accounts),
-  };
-}
-
 const APART = ["added", "removed", "unrefreshed"] as const;
 
 export const changeLine = (sums: { net_liquidation_change: Amount; cash_change: Amount; currency: string | null }) =>
   `value ${signedMoney(sums.net_liquidation_change)}, cash ${signedMoney(sums.cash_change)} ${sums.currency}.`;
-
-/** Each account is compared with its own earlier date, and those can differ. */
-function since(compared: { from: Day }[]): string {
-  const dates = compared.map(({ from }) => from).sort();
-  return dates[0] === dates.at(-1) ? `Since ${dates[0]}` : `Since ${dates[0]} to ${dates.at(-1)}, by account`;
-}
 
 export const changes = view({
   name: "changes",
@@ -95,21 +61,21 @@ export const changes = view({
   description:
     "Value, cash and positions that changed between two snapshots, by default the last two. A change in value is not a return.",
   input: {
-    from: dayInput("The earlier date. By default, each account's previous one."),
+    from: dayInput("The earlier date. By default, the last that all accounts have."),
     to: dayInput("The later date. By default, the latest."),
   },
   output: () => ({
     ...changesSchema.shape,
-    accounts: list(accountChangeSchema.omit({ positions: true }), "Each account against its own earlier observation."),
+    accounts: list(accountChangeSchema.omit({ positions: true }), "Each account, between the same two dates."),
     position_changes: list(
       z.object({ ...pick(accountChangeSchema.shape, "account_id", "alias"), ...positionChangeSchema.shape }),
       "Positions opened, closed and resized, and lots freed.",
     ),
   }),
   list: "position_changes",
-  answer: (data, { account, from, to }) => changesFor(data, { account, from, date: to }),
+  answer: changesFor,
   blocks: (answer) => [
-    lines("totals", [answer.previous_as_of && `${since(answer.accounts)}: ${changeLine(answer)}`, answer.note]),
+    lines("totals", [answer.previous_as_of && `Since ${answer.previous_as_of}: ${changeLine(answer)}`, answer.note]),
     table("accounts", answer.accounts, [
       ["Account", "text", accountName],
       ["From", "date", (row) => row.from],
@@ -124,6 +90,7 @@ export const changes = view({
       ["Change", "text", (row) => inWords(row.change)],
       ["Before", "number", (row) => row.quantity_before],
       ["Now", "number", (row) => row.quantity],
+      ["Why", "text", (row) => row.cause ?? undefined],
       ["Lots freed", "number", (row) => row.lots_freed || undefined],
     ]),
     lines(
@@ -137,13 +104,12 @@ export const changes = view({
     ),
   ],
   csv(answer) {
-    const dates = new Map(answer.accounts.map(({ account_id, from, to }) => [account_id, { from, to }]));
-    const whole = { from: answer.previous_as_of, to: answer.as_of };
+    const dates = { from: answer.previous_as_of, to: answer.as_of };
     return [
       ...answer.accounts.map((row) => ({ change: "account", ...row, totals_currency: answer.currency })),
-      ...answer.position_changes.map((row) => ({ ...row, ...dates.get(row.account_id) })),
+      ...answer.position_changes.map((row) => ({ ...row, ...dates })),
       ...APART.flatMap((kind) =>
-        answer[`${kind}_accounts`].map((row) => ({ change: `account_${kind}`, ...whole, ...row })),
+        answer[`${kind}_accounts`].map((row) => ({ change: `account_${kind}`, ...dates, ...row })),
       ),
     ];
   },

@@ -1,12 +1,17 @@
 import * as z from "zod";
+import type { Books } from "../ledger/books.ts";
 import type { Day } from "../model/dates.ts";
-import { amount, day, dayInput, list, maybeDay, number, text } from "../model/fields.ts";
+import { amount, day, dayInput, flag, list, maybeDay, number, text } from "../model/fields.ts";
 import { compareText, groupBy, unanimous } from "../model/lists.ts";
 import { convert, minus, sum } from "../model/money.ts";
+import { silentLogins } from "../portfolio/freshness.ts";
+import type { HistoryRow } from "../portfolio/history.ts";
+import { bearingOn, type KnownAccount } from "../portfolio/household.ts";
+import { headOfPast, selectBooks, statedDays } from "../query/books.ts";
 import type { Data } from "../query/data.ts";
-import { headOf, idsInHistory, type Question, requireOrder } from "../query/select.ts";
+import type { Facts } from "../query/facts.ts";
+import { chooseInPast, type Question, requireOrder } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
-import { type HistoryRow, newestRows } from "../store/history.ts";
 import { changeLine } from "./changes.ts";
 import { view } from "./view.ts";
 
@@ -18,48 +23,66 @@ interface HistoryQuestion extends Pick<Question, "account"> {
   interval?: (typeof INTERVALS)[number];
 }
 
+type Value = Pick<HistoryRow, "account_id" | "as_of" | "base_currency" | "net_liquidation" | "cash" | "rates">;
+
 const NOTE = "Values include deposits, withdrawals and transfers, so their change is not a return.";
 const DATE_LENGTH = { day: 10, month: 7, year: 4 };
+
+/** A statement's snapshot first, as `show --date` gives it, then a later statement's row for that day, then live data. */
+function valuesOf(facts: Facts, books: Books, accounts: KnownAccount[]): Value[] {
+  const lastDays = new Map(accounts.map(({ account_id, closed_on }) => [account_id, closed_on ?? "9999"]));
+  const rows = facts.rows();
+  const ranked: Value[] = [
+    ...rows.filter(({ source }) => source === "cpapi_live"),
+    ...books.values.map(({ account_id, date, currency, net_liquidation, cash }) => ({
+      account_id,
+      as_of: date,
+      base_currency: currency,
+      net_liquidation,
+      cash,
+    })),
+    ...rows.filter(({ source }) => source === "flex_backup"),
+  ].filter(({ account_id, as_of }) => as_of <= (lastDays.get(account_id) ?? ""));
+  const best = new Map(ranked.map((value) => [`${value.as_of} ${value.account_id}`, value]));
+  return [...best.values()].sort((a, b) => compareText(a.as_of, b.as_of));
+}
 
 /** Oldest first. */
 function historyFor(data: Data, question: HistoryQuestion) {
   requireOrder(question.from, question.to);
-  const latest = data.latest();
-  const all = data.history();
-  const { chosen, household } = idsInHistory(latest, all, question.account);
-  const ids = chosen ?? household;
-  const rows = all.filter((row) => ids.has(row.account_id)).sort((a, b) => compareText(a.as_of, b.as_of));
-  const current = new Map(
-    latest.accounts.filter(({ account_id }) => ids.has(account_id)).map((account) => [account.account_id, account]),
-  );
-  const baseOf = (row: HistoryRow) => row.base_currency ?? current.get(row.account_id)?.base_currency ?? null;
-  const rateTo = (currency: string, row: HistoryRow) =>
-    baseOf(row) === currency ? 1 : (row.rates?.[currency] ?? null);
-  // The household's currency can be changed at any time, but past dates keep only the rates that they had use for.
-  const preferred = latest.snapshot.totals.currency;
-  const choices = [preferred, unanimous(rows.map(baseOf)) ?? "USD"];
-  const currency = choices.find((choice) => rows.every((row) => rateTo(choice, row) !== null)) ?? preferred;
-  // An account that is still in the household is held up to today, even where its data ends earlier.
-  const spans = [...groupBy(rows, (row) => row.account_id)].map(([id, own]) => ({
-    id,
-    first: own[0].as_of,
-    last: current.has(id) ? "9999" : (own.at(-1)?.as_of ?? ""),
-  }));
+  const facts = data.facts();
+  const { choice, accounts } = chooseInPast(data, question.account);
+  const { books } = selectBooks(data, question);
+  const values = valuesOf(facts, books, accounts);
+  const baseOf = (value: Value) =>
+    value.base_currency ?? facts.household().accounts.get(value.account_id)?.base_currency ?? null;
+  const rateTo = (currency: string, value: Value) =>
+    baseOf(value) === currency
+      ? 1
+      : (value.rates?.[currency] ?? (currency === books.currency ? books.rateOn(baseOf(value), value.as_of) : null));
+  // The household's currency can be changed at any time, but a past date has only the rates that its statement gave.
+  const choices = [books.currency, unanimous(values.map(baseOf)) ?? "USD"];
+  const currency = choices.find((one) => values.every((value) => rateTo(one, value) !== null)) ?? books.currency;
+  const hasSilentLogin = !choice && silentLogins(facts.household()).length > 0;
 
-  const inRange = rows.filter(({ as_of }) => as_of >= (question.from ?? as_of) && as_of <= (question.to ?? as_of));
-  const days = [...groupBy(inRange, (row) => row.as_of)].map(([date, sameDay]) => {
-    const present = newestRows(sameDay, () => true);
-    const missing = spans.filter(({ id, first, last }) => first < date && date < last && !present.has(id)).length;
+  const inRange = values.filter(({ as_of }) => as_of >= (question.from ?? as_of) && as_of <= (question.to ?? as_of));
+  const days = [...groupBy(inRange, (value) => value.as_of)].map(([date, sameDay]) => {
+    const present = new Set(sameDay.map((value) => value.account_id));
+    const absent = accounts.flatMap((account) =>
+      present.has(account.account_id) ? [] : (bearingOn(account, date) ?? []),
+    );
+    const missing = absent.filter((bearing) => bearing === "held").length;
     const total = (field: "net_liquidation" | "cash") =>
-      missing > 0 ? null : sum([...present.values()].map((row) => convert(row[field], rateTo(currency, row))));
+      missing > 0 ? null : sum(sameDay.map((value) => convert(value[field], rateTo(currency, value))));
     return {
-      ids: String([...present.keys()].sort()),
+      ids: String([...present].sort()),
       point: {
         date,
         net_liquidation: total("net_liquidation"),
         cash: total("cash"),
         accounts: present.size,
         accounts_missing: missing,
+        complete: absent.length === 0 && !hasSilentLogin,
       },
     };
   });
@@ -68,9 +91,8 @@ function historyFor(data: Data, question: HistoryQuestion) {
   const comparable = first && last && first.ids === last.ids;
   const periods = groupBy(days, ({ point }) => point.date.slice(0, DATE_LENGTH[question.interval ?? "day"]));
 
-  const shown = chosen ? [...newestRows(rows, () => true).values()] : latest.accounts;
   return {
-    ...headOf(latest, shown, chosen, latest, data.now()),
+    ...headOfPast(data, accounts, [...statedDays(books), ...facts.rows()], choice),
     currency,
     from: first?.point.date ?? null,
     to: last?.point.date ?? null,
@@ -110,6 +132,7 @@ export const history = view({
         cash: amount("Total cash. Null when an account is missing."),
         accounts: number("Accounts observed."),
         accounts_missing: number("Accounts held before and after, but not observed."),
+        complete: flag("False also when the total lacks an account that is no longer delivered and has not ended."),
       }),
       "Oldest first, but newest first over MCP.",
     ),
@@ -125,7 +148,8 @@ export const history = view({
       [
         "Accounts",
         "text",
-        (row) => `${row.accounts}${row.accounts_missing ? `, ${row.accounts_missing} missing` : ""}`,
+        (row) =>
+          `${row.accounts}${row.accounts_missing ? `, ${row.accounts_missing} missing` : row.complete ? "" : ", incomplete"}`,
       ],
     ]),
     {

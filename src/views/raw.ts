@@ -1,7 +1,4 @@
-import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
 import * as z from "zod";
-import { EXIT, Failure } from "../model/errors.ts";
 import { keyed, list, text } from "../model/fields.ts";
 import { symbolMatcher } from "../model/instrument.ts";
 import { pick } from "../model/lists.ts";
@@ -10,25 +7,13 @@ import type { Data } from "../query/data.ts";
 import { type Question, select } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
 import { rawStatementRows } from "../sources/flex/reader.ts";
-import { MAX_STATEMENT_BYTES } from "../sources/flex/refusals.ts";
 import { rawGatewayRows } from "../sources/gateway/reader.ts";
-import { readBytes } from "../store/read.ts";
+import { readRaw } from "../store/raw.ts";
 import { date, symbol } from "./inputs.ts";
 import type { View } from "./view.ts";
 
-function unpack(folder: string, file: string): Buffer {
-  const bytes = readBytes(folder, file);
-  const fix = "Restore it from a backup, or import that statement again with --force.";
-  if (!bytes) throw new Failure(EXIT.noInput, "no_such_file", `The archive ${join(folder, file)} is missing.`, fix);
-  try {
-    return gunzipSync(bytes, { maxOutputLength: MAX_STATEMENT_BYTES });
-  } catch {
-    throw new Failure(EXIT.unusable, "damaged_file", `The archive ${join(folder, file)} is damaged.`, fix);
-  }
-}
-
 /** IBKR's own rows behind the matching positions, summary and lots alike, for audit. */
-function rawPositions(data: Data, question: Question) {
+function rawPositions(data: Data, question: Question & { symbol?: string }) {
   const { accounts, head } = select(data, question);
   const hasSymbol = symbolMatcher(question.symbol);
   let open: { file: string; bytes: Buffer } | undefined;
@@ -42,7 +27,7 @@ function rawPositions(data: Data, question: Question) {
             symbolMatcher(symbol)({ symbol: String(row.symbol ?? row.description), option: null }),
           );
     return (wanted.length === 0 ? [] : raw_files).flatMap((file) => {
-      if (open?.file !== file) open = { file, bytes: unpack(data.folder, file) };
+      if (open?.file !== file) open = { file, bytes: readRaw(data.folder, file) };
       const rows =
         source === "flex_backup"
           ? rawStatementRows(open.bytes, account_id, as_of)

@@ -24,7 +24,7 @@ export function snapshotOfXml(
     expectedDate: "2026-12-31",
     currency,
     settings: new Map(Object.entries(settings)),
-    customerTypes: new Map(),
+    customerTypeOf: () => undefined,
     rules: { directory, sharesPerContract: new Map(Object.entries(sizes)), keepShares: new Map(Object.entries(keep)) },
   });
 }

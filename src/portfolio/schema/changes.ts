@@ -13,6 +13,9 @@ export const positionChangeSchema = z.object({
   quantity: number("Quantity on the later date."),
   quantity_change: number("Later less earlier. A split shows here too."),
   lots_freed: number("Lots that backed a call on the earlier date and are available now."),
+  cause: maybeText(
+    "Why the quantity changed, such as `assigned` or `split 4 for 1`. Null where the ledger does not show it.",
+  ),
 });
 
 export const accountChangeSchema = z.object({
@@ -42,12 +45,12 @@ const apart = (description: string) =>
   );
 
 export const changesSchema = z.object({
-  previous_as_of: maybeDay("The latest of the earlier dates."),
+  previous_as_of: maybeDay("The earlier date: the last on which all the accounts had a snapshot."),
   currency: maybeText("Currency of the two sums."),
   net_liquidation_change: amount("Sum over the compared accounts only. It is not a return."),
   cash_change: amount("Sum over the compared accounts only."),
   note: text("How to read these figures."),
-  accounts: list(accountChangeSchema, "Each account against its own previous observation."),
+  accounts: list(accountChangeSchema, "Each account, between the same two dates."),
   added_accounts: apart("Accounts with no earlier observation. Their value is not a gain."),
   removed_accounts: apart("Accounts that have just left the household. Their value is not a loss."),
   unrefreshed_accounts: apart("Accounts with no new data."),

@@ -1,10 +1,8 @@
 import * as z from "zod";
 import { amount, amountsBy, day, flag, instant, keyed, list, maybeDay, number, text } from "../../model/fields.ts";
-import { SCHEMA_VERSION } from "../../model/observation.ts";
 import { accountSchema } from "./account.ts";
 import { attentionSchema } from "./attention.ts";
 import { candidateSchema } from "./candidate.ts";
-import { changesSchema } from "./changes.ts";
 import { positionSchema } from "./position.ts";
 
 const account = accountSchema.shape;
@@ -43,36 +41,25 @@ export const holdingSchema = z.object({
   account_ids: list(z.string(), "The accounts that hold it."),
 });
 
-export const snapshotSchema = z
-  .object({
-    schema_version: z.literal(SCHEMA_VERSION).describe("Version of this format."),
-    source: account.source,
-    origin: account.origin,
-    as_of: day("Date of the newest account's data."),
-    generated_at: instant("When this file was written."),
-    reference_date: day("The date from which days are counted."),
-    stale_after: instant("After this moment the data is out of date. Compare it with now before acting."),
-    complete: flag("Every account of the household is here, with current data."),
-    attention: list(attentionSchema, "What needs a look, worst first. Empty on an ordinary day."),
-    totals: totalsSchema.describe("Across all accounts in this file."),
-    covered_call_candidates: list(candidateSchema, "Where a covered call can be written, most lots first."),
-    changes: changesSchema.nullable().optional().describe("In latest.json only. Null with no earlier observation."),
-    cannot_know: list(z.string(), "What this data does not show. Do not infer it."),
-    option_directory_date: maybeDay("When the list of optionable stocks was downloaded."),
-    former_accounts: list(z.string(), "Accounts that have left the household. They still count in past totals."),
-    accounts: list(accountSchema, "By account id.").min(1),
-    holdings: list(holdingSchema, "Each instrument across accounts, largest first."),
-  })
-  .meta({
-    title: "portfolio-snapshot",
-    description: "A household's Interactive Brokers accounts. Null means unknown or not applicable, never zero.",
-  });
+export const snapshotSchema = z.object({
+  source: account.source,
+  origin: account.origin,
+  as_of: day("Date of the newest account's data."),
+  generated_at: instant("When this file was written."),
+  reference_date: day("The date from which days are counted."),
+  stale_after: instant("After this moment the data is out of date. Compare it with now before acting."),
+  complete: flag("Every account of the household is here, with current data."),
+  attention: list(attentionSchema, "What needs a look, worst first. Empty on an ordinary day."),
+  totals: totalsSchema.describe("Across all accounts in this file."),
+  covered_call_candidates: list(candidateSchema, "Where a covered call can be written, most lots first."),
+  cannot_know: list(z.string(), "What this data does not show. Do not infer it."),
+  option_directory_date: maybeDay("When the list of optionable stocks was downloaded."),
+  accounts: list(accountSchema, "By account id.").min(1),
+  holdings: list(holdingSchema, "Each instrument across accounts, largest first."),
+});
 
 export type Snapshot = z.infer<typeof snapshotSchema>;
 export type { Attention } from "./attention.ts";
 export type { Candidate } from "./candidate.ts";
 export type Totals = z.infer<typeof totalsSchema>;
 export type HouseholdHolding = z.infer<typeof holdingSchema>;
-
-/** Later releases may add fields, so the published schema allows them. */
-export const jsonSchema = () => z.toJSONSchema(snapshotSchema, { io: "input" });

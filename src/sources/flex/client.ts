@@ -2,12 +2,12 @@ import { send } from "../../http/client.ts";
 import { statusFailure, Transient } from "../../http/errors.ts";
 import { type Paced, pacer } from "../../http/pace.ts";
 import { retrying } from "../../http/retry.ts";
-import { type Clock, HOUR, MINUTE, SECOND } from "../../model/clock.ts";
-import { newYorkDay } from "../../model/dates.ts";
+import { type Clock, MINUTE, SECOND } from "../../model/clock.ts";
+import type { Day } from "../../model/dates.ts";
 import { EXIT, Failure, toProblem } from "../../model/errors.ts";
 import type { Log } from "../../model/log.ts";
 import type { Secret } from "../../model/secret.ts";
-import type { TokenUsage } from "../../model/usage.ts";
+import { isResumable, type TokenUsage } from "../../model/usage.ts";
 import { codeFailure, codeRow, readStatus } from "./codes.ts";
 import { type FlexDocument, isHtml, openDocument } from "./document.ts";
 import { MAX_STATEMENT_BYTES, refusal } from "./refusals.ts";
@@ -15,6 +15,8 @@ import { MAX_STATEMENT_BYTES, refusal } from "./refusals.ts";
 export interface FlexRequest {
   token: Secret;
   queryId: string;
+  /** In place of the query's own. Never set unless the user asked for it. */
+  period?: { from: Day; to: Day };
   settings: {
     base_url: string;
     max_polls: number;
@@ -26,7 +28,7 @@ export interface FlexRequest {
   usage: TokenUsage;
   remember(): void;
   clock: Clock;
-  log: Log;
+  log: Pick<Log, "info">;
 }
 
 export interface Download {
@@ -38,9 +40,12 @@ const LIMITS = [
   { requests: 1, per: SECOND },
   { requests: 10, per: MINUTE },
 ];
-const REFERENCE_LIFE = 2 * HOUR;
 const UNKNOWN_REFERENCE = "flex_1017";
+const RESUME = "Running again resumes it without a new report, and a scheduler does so at its next tick.";
 const WHO = "IBKR's Flex service";
+
+export const referenceKey = ({ queryId, period }: Pick<FlexRequest, "queryId" | "period">): string =>
+  period ? `${queryId} ${period.from} ${period.to}` : queryId;
 
 async function call(
   request: FlexRequest,
@@ -48,13 +53,15 @@ async function call(
   step: "SendRequest" | "GetStatement",
   q: string,
 ): Promise<Download> {
-  const { settings, token, clock } = request;
+  const { settings, token, clock, period } = request;
+  const dates = step === "SendRequest" &&
+    period && { fd: period.from.replaceAll("-", ""), td: period.to.replaceAll("-", "") };
   const { status, body } = await paced(() =>
     send(clock, {
       service: "flex",
       base: settings.base_url,
       path: `/${step}`,
-      query: { t: token.reveal(), q, v: "3" },
+      query: { t: token.reveal(), q, v: "3", ...dates },
       seconds: step === "SendRequest" ? Math.min(30, settings.timeout_seconds) : settings.timeout_seconds,
       maxBytes: step === "SendRequest" ? 1e6 : MAX_STATEMENT_BYTES,
     }),
@@ -100,7 +107,7 @@ async function startReport(request: FlexRequest, paced: Paced): Promise<string> 
   if (errorCode) throw noteCode(request, errorCode, errorMessage);
   if (!reference || reference.includes(request.token.reveal())) throw unexpected();
   usage.refused = null;
-  usage.references[queryId] = { code: reference, at: clock.now() };
+  usage.references[referenceKey(request)] = { code: reference, at: clock.now() };
   request.remember();
   return reference;
 }
@@ -118,10 +125,11 @@ async function collectReport(request: FlexRequest, paced: Paced, reference: stri
     if (download.document.kind === "statement") return download;
     const { errorCode, errorMessage } = readStatus(download.document.bytes);
     if (!errorCode) throw unexpected();
-    const { action, meaning } = codeRow(errorCode);
+    const { action, meaning, rest } = codeRow(errorCode);
     const failure = noteCode(request, errorCode, errorMessage);
-    if (action !== "poll") delete request.usage.references[request.queryId];
-    if (action !== "poll" || polls >= settings.max_polls) throw failure;
+    if (action !== "poll") delete request.usage.references[referenceKey(request)];
+    if (action !== "poll" || (polls >= settings.max_polls && rest)) throw failure;
+    if (polls >= settings.max_polls) throw new Failure(EXIT.later, failure.problem.code, failure.message, RESUME);
     log.info(`Waiting for IBKR: ${meaning} (poll ${polls} of ${settings.max_polls}).`);
     await clock.sleep(Math.max(settings.poll_interval_seconds * SECOND, errorCode === "1018" ? MINUTE : 0));
   }
@@ -129,11 +137,10 @@ async function collectReport(request: FlexRequest, paced: Paced, reference: stri
 
 /** The reference code stays in `usage` on success: the caller drops it once the statement is safely stored. */
 export async function downloadStatement(request: FlexRequest): Promise<Download> {
-  const { usage, clock, queryId } = request;
+  const { usage, clock } = request;
   const paced = pacer(clock, LIMITS, usage.requests, request.remember);
-  const earlier = usage.references[queryId];
-  const resumable =
-    earlier && clock.now() - earlier.at < REFERENCE_LIFE && newYorkDay(earlier.at) === newYorkDay(clock.now());
+  const earlier = usage.references[referenceKey(request)];
+  const resumable = earlier && isResumable(earlier, clock.now());
   request.log.info(
     resumable ? "Collecting the statement that an earlier run asked for." : "Asking IBKR for the statement.",
   );

@@ -1,5 +1,6 @@
 import { HOUR, MINUTE } from "../../model/clock.ts";
 import { EXIT, Failure, quoted } from "../../model/errors.ts";
+import { LONGEST_REST } from "../../model/usage.ts";
 import { childTexts } from "./rows.ts";
 
 export interface CodeRow {
@@ -34,7 +35,11 @@ const CODES = new Map<string, CodeRow>(
       ...poll("it cannot build the statement now", HOUR),
       fix: "Try again in an hour: asking sooner can lock the token.",
     },
-    1003: stop(EXIT.unusable, "it has no statement for this query", "Set the query's Period to Last Business Day."),
+    1003: stop(
+      EXIT.unusable,
+      "it has no statement for this query",
+      "Set the query's Period to Last 30 Calendar Days. With --from, IBKR may have nothing that old, or the period may start or end on a holiday.",
+    ),
     1004: poll("the statement is only partly built"),
     1005: poll("settlement figures are not ready"),
     1006: poll("FIFO profit figures are not ready"),
@@ -88,7 +93,7 @@ const CODES = new Map<string, CodeRow>(
       exit: EXIT.later,
       meaning: "the token is locked after too many failed requests",
       fix: "Leave it alone for 20 hours, since requests prolong the lock, or make a new token.",
-      rest: 20 * HOUR,
+      rest: LONGEST_REST,
     },
   } satisfies Record<number, CodeRow>),
 );

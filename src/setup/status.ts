@@ -1,17 +1,20 @@
 import { expiryWarnings } from "../config/credentials.ts";
 import type { Config } from "../config/load.ts";
+import { type Plan, planRun, readState } from "../job/plan.ts";
+import { ledgerGaps } from "../ledger/coverage.ts";
 import { isoInstant, newYorkDay } from "../model/dates.ts";
 import { EXIT, Failure } from "../model/errors.ts";
-import { portfolioOf } from "../query/data.ts";
+import { openData } from "../query/data.ts";
 import { headOf } from "../query/select.ts";
-import { readSnapshot } from "../store/history.ts";
-import { FILES } from "../store/paths.ts";
-import { type RunStatus, readStatus } from "../store/state.ts";
-import { type Plan, planRun, readState } from "./plan.ts";
+import { settingsUnder } from "../query/settings.ts";
+import { KINDS } from "../store/files.ts";
+import { hasFile } from "../store/read.ts";
+import type { RunStatus } from "../store/schemas.ts";
+import { readStatus } from "../store/state.ts";
 
 function planNow(config: Config, now: number): Plan | undefined {
   try {
-    return planRun(config, readState(config.dataDir), now, { ifDue: true });
+    return planRun(config, readState(config, now), now, { ifDue: true });
   } catch (error) {
     // With no source configured, nothing will run.
     if (error instanceof Failure && error.problem.exit_code === EXIT.config) return undefined;
@@ -33,10 +36,14 @@ function errorsOf(plan: Plan | undefined, lastRun: RunStatus | null) {
 
 /** How things stand now, as opposed to when the last run ended. */
 export function currentStatus(config: Config, now: number) {
-  const snapshot = readSnapshot(config.dataDir, FILES.latest);
-  const portfolio = snapshot && portfolioOf(snapshot, newYorkDay(now));
-  const freshness = portfolio && headOf(portfolio, portfolio.accounts, undefined, portfolio, now);
+  const reader = { stamp: () => "", read: () => ({ settings: settingsUnder(config), notices: [] }) };
+  const data = openData(config.dataDir, () => now, reader);
+  const portfolio = data.portfolio();
+  const freshness = portfolio && headOf(data, portfolio.accounts, portfolio.attention, undefined, portfolio.today);
+  const gaps = portfolio?.snapshot.ledger_gaps ?? ledgerGaps(data.books());
   const warnings = expiryWarnings(config.flex.logins, newYorkDay(now));
+  if (portfolio && !hasFile(config.dataDir, KINDS.latest.path))
+    warnings.push("latest.json is missing. `rebuild` brings it back.");
   const lastRun =
     readStatus(config.dataDir, ({ message }) => warnings.push(`${message} The next run replaces it.`)) ?? null;
   const plan = planNow(config, now);
@@ -45,8 +52,9 @@ export function currentStatus(config: Config, now: number) {
     exit_code: !freshness ? EXIT.noInput : freshness.stale || !freshness.complete ? EXIT.partial : EXIT.ok,
     data_dir: config.dataDir,
     ...(freshness ?? { as_of: null }),
-    attention: freshness?.attention.filter(({ code }) => code !== "token_expiring") ?? [],
+    attention: freshness?.attention.filter(({ code }) => code !== "token_expiring" && code !== "ledger_gap") ?? [],
     warnings,
+    gaps,
     last_run: lastRun,
     last_error: errors[0] ?? null,
     errors,

@@ -1,0 +1,46 @@
+import { DAY } from "../model/clock.ts";
+import { describeProblem, type Problem } from "../model/errors.ts";
+import { notice } from "../portfolio/attention.ts";
+import { KINDS } from "../store/files.ts";
+import type { Requests } from "../store/schemas.ts";
+import { writeStored } from "../store/write.ts";
+import type { Intake } from "./ingest.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** A run's workspace, with the state that asking changes. */
+export interface Asking extends Workspace {
+  intake: Intake;
+  requests: Requests;
+  /** Puts `requests` on disk. */
+  remember(): void;
+}
+
+export const askingIn = (workspace: Workspace, requests: Requests, intake: Intake): Asking => ({
+  ...workspace,
+  intake,
+  requests,
+  // This comes before every request, so a run that lost its lock while the machine slept asks and overwrites nothing.
+  remember() {
+    workspace.lock.confirm();
+    writeStored(workspace.folder, KINDS.requests, requests);
+  },
+});
+
+export function attemptsOf({ requests }: Asking, key: string) {
+  const attempts = requests.attempts[key] ?? { times: [], problem: null };
+  requests.attempts[key] = attempts;
+  return attempts;
+}
+
+export function countAttempt(run: Asking, key: string): void {
+  const [attempts, now] = [attemptsOf(run, key), run.clock.now()];
+  attempts.times = [...attempts.times.filter((time) => now - time < 2 * DAY), now];
+  run.remember();
+}
+
+export function reportFailure(run: Asking, source: "flex" | "gateway", name: string, error: Problem): false {
+  run.sources.push({ source, name, outcome: "failed", as_of: null, error });
+  const who = source === "flex" ? `Flex login "${name}"` : "The gateway";
+  run.notices.push(notice("source_failed", `${who} failed. ${describeProblem(error)}`));
+  return false;
+}

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Statement } from "../model/activity.ts";
 import { type Day, weekdayAfter } from "../model/dates.ts";
-import { amount, keyed, keysOf, list, maybeText, text } from "../model/fields.ts";
+import { amount, keyed, keysOf, list, maybeText, number, text } from "../model/fields.ts";
 import { money } from "../model/labels.ts";
 import { groupBy, pick } from "../model/lists.ts";
 import { type Amount, minus, sum } from "../model/money.ts";
@@ -39,7 +39,7 @@ export const performanceSchema = z.object({
   totals: returnsSchema.describe("The accounts together. Money moved between them is no flow."),
   periods: performanceHeadlineSchema.describe("The accounts together, whatever the period asked for."),
   by_tax_type: keyed(
-    returnsSchema,
+    returnsSchema.extend({ accounts: number("How many they are.") }),
     "The accounts of each tax type together. The key `iras` has the IRAs of all kinds.",
   ),
   accounts: list(
@@ -138,7 +138,9 @@ export function performanceOf(books: Books, question: PeriodQuestion, asOf: Day)
     const [first, ...others] = (tax_type === "iras" ? iras : byType.get(tax_type)) ?? [];
     if (!first) return [];
     const together = () => returnsOf(valuationOf([first, ...others].map(({ history }) => history)), period);
-    return [[tax_type, others.length === 0 ? first.returns : together()] as const];
+    return [
+      [tax_type, { ...(others.length === 0 ? first.returns : together()), accounts: others.length + 1 }] as const,
+    ];
   });
   const by_month = monthsOf(period)
     .filter((month) => closesWithin(household, month))

@@ -3,7 +3,10 @@ import { balances } from "./balances.ts";
 import { changes } from "./changes.ts";
 import { compare } from "./compare.ts";
 import { coveredCalls } from "./covered-calls.ts";
+import { gains } from "./gains.ts";
 import { history } from "./history.ts";
+import { income } from "./income.ts";
+import { performance } from "./performance.ts";
 import { positions } from "./positions.ts";
 import { summary } from "./summary.ts";
 import type { View } from "./view.ts";
@@ -20,4 +23,7 @@ export const VIEWS: View[] = [
   // What happened
   changes,
   history,
+  performance,
+  income,
+  gains,
 ];

@@ -1,0 +1,134 @@
+import { duesOf, duesSchema, maturingIn, maturingSchema } from "../ledger/due.ts";
+import { type IncomeSums, incomeOf, incomeSchema } from "../ledger/income.ts";
+import { amount, text } from "../model/fields.ts";
+import { accountName, money } from "../model/labels.ts";
+import { type Amount, minus, sum, sumToCents, times } from "../model/money.ts";
+import { selectBooks } from "../query/books.ts";
+import { periodAsked, periodInput, periodOutput } from "../query/period.ts";
+import { lines, table } from "../render/blocks.ts";
+import { daysOf, OVERLAP, orBlank, reasonsOf } from "./figures.ts";
+import { gapsBlock } from "./gaps.ts";
+import { view } from "./view.ts";
+
+const sumsTable = <Row extends IncomeSums>(name: string, heading: string, rows: Row[], nameOf: (row: Row) => string) =>
+  table(name, rows, [
+    [heading, "text", nameOf],
+    ["Dividends", "money", (row) => orBlank(row.dividends)],
+    ["Withheld", "money", (row) => orBlank(row.withholding_tax), "minor"],
+    ["Interest", "money", (row) => orBlank(row.interest), "minor"],
+    ["Fees", "money", (row) => orBlank(row.fees), "minor"],
+    ["Net premium", "money", (row) => orBlank(row.premium_net)],
+    ["Total", "money", (row) => row.total],
+  ]);
+
+function premiumLines(totals: IncomeSums, open: Amount): string[] {
+  const { premium_collected, premium_paid_to_close, premium_net, premium_realized, premium_assigned } = totals;
+  if (![premium_collected, premium_paid_to_close, premium_realized].some(Boolean)) return [];
+  const assigned = premium_assigned ? `, ${money(premium_assigned)} of it by assignment` : "";
+  return [
+    `Option premium: ${money(premium_collected)} collected, ${money(minus(0, premium_paid_to_close))} paid to close, ${money(premium_net)} net.`,
+    `Realized on options that ended: ${money(premium_realized)}${assigned}.${open ? ` Options still open brought in ${money(open)}.` : ""}`,
+  ];
+}
+
+export const income = view({
+  name: "income",
+  tool: "get_income",
+  summary: "dividends, interest and option premium",
+  description:
+    "Dividends, withholding, interest, fees and option premium, in all and by account, month and symbol. Also the dividends that are coming, and bills and bonds that mature soon. Never add premium to realized gains.",
+  input: periodInput("ytd"),
+  output: () => ({
+    ...periodOutput(),
+    currency: text("Currency of all sums."),
+    ...incomeSchema.shape,
+    premium_open: amount("What the options that are short now brought in, by IBKR's cost, whatever the period."),
+    ...duesSchema.shape,
+    maturing: maturingSchema,
+    note: text("How to read these figures."),
+  }),
+  list: "by_month",
+  answer(data, question) {
+    const asked = periodAsked(question, "ytd");
+    const { head, books, accounts } = selectBooks(data, question);
+    const open = accounts.flatMap(({ positions, as_of }) =>
+      positions
+        .filter(({ option, quantity }) => option && quantity < 0)
+        .map(({ cost_basis, currency }) => times(cost_basis, books.rateOn(currency, as_of))),
+    );
+    return {
+      ...head,
+      currency: books.currency,
+      ...incomeOf(books, asked, head.as_of),
+      premium_open: accounts.length > 0 ? minus(0, sumToCents(open)) : null,
+      ...duesOf(books),
+      maturing: maturingIn(accounts, head.reference_date),
+      note: OVERLAP,
+    };
+  },
+  blocks(answer) {
+    const { totals, by_month, dividends_due, dividends_due_total, currency } = answer;
+    const names = new Map(answer.accounts.map((account) => [account.account_id, accountName(account)]));
+    const whose = ({ account_id }: { account_id: string }) => names.get(account_id) ?? account_id;
+    const premium = premiumLines(totals, answer.premium_open);
+    const months = by_month.length > 1 ? by_month : [];
+    const track = (label: string, amountOf: (row: IncomeSums) => Amount) => ({ label, values: by_month.map(amountOf) });
+    return [
+      lines("totals", [
+        `Income ${daysOf(answer.period)}: ${totals.total === null ? "unknown" : `${money(totals.total)} ${currency}`}.`,
+        totals.dividends !== null &&
+          `Dividends ${money(totals.dividends)}, withholding ${money(totals.withholding_tax)}, interest ${money(totals.interest)}, fees ${money(totals.fees)}.`,
+        ...premium,
+      ]),
+      sumsTable("accounts", "Account", answer.accounts.length > 1 ? answer.accounts : [], accountName),
+      sumsTable("by_month", "Month", months, (row) => row.month),
+      {
+        kind: "series",
+        name: "income",
+        title: "Income by month",
+        format: "money",
+        shape: "bars",
+        dates: by_month.map(({ month }) => month),
+        tracks: [
+          track("Dividends after tax", (row) => sum([row.dividends, row.withholding_tax])),
+          track("Interest less fees", (row) => sum([row.interest, row.fees])),
+          track("Net premium", (row) => row.premium_net),
+        ].filter(({ values }) => values.some(Boolean)),
+      },
+      sumsTable("by_symbol", "Symbol", answer.by_symbol, (row) => row.symbol ?? "(none)"),
+      table(
+        "dividends_due",
+        dividends_due ?? [],
+        [
+          ["Paid on", "date", (row) => row.pay_date],
+          ["Account", "text", whose],
+          ["Symbol", "text", (row) => row.symbol],
+          ["Ex-date", "date", (row) => row.ex_date, "minor"],
+          ["Net", "money", (row) => row.net_amount],
+          ["Currency", "text", (row) => (row.currency === currency ? undefined : row.currency)],
+        ],
+        `Dividends due${dividends_due_total === null ? "" : `: ${money(dividends_due_total)} ${currency}`}`,
+      ),
+      table(
+        "maturing",
+        answer.maturing,
+        [
+          ["Repaid on", "date", (row) => row.maturity],
+          ["Account", "text", whose],
+          ["Bill or bond", "text", (row) => row.label],
+          ["Face value", "money", (row) => row.face_value],
+          ["Currency", "text", (row) => (row.currency === currency ? undefined : row.currency)],
+        ],
+        "Maturing soon",
+      ),
+      lines("notes", [
+        answer.dividends_due_reason ??
+          (dividends_due?.length === 0 && "No dividend is due. IBKR lists one only from its ex-date."),
+        ...reasonsOf([totals]),
+        premium.length > 0 && answer.note,
+      ]),
+      gapsBlock(answer),
+    ];
+  },
+  csv: ({ by_month, currency, covered }) => by_month.map((row) => ({ ...row, currency, covered })),
+});

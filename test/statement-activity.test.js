@@ -83,6 +83,7 @@ test("transfers keep their signs whatever their direction", () => {
   const transfers = [
     transfer("20260105", CALL, -2, -300, arriving),
     transfer("20260105", CALL, -2, 300, arriving),
+    transfer("20260105", CALL, 2, -300, arriving),
     cashTransfer("20260105", -5000, arriving),
     cashTransfer("20260105", -70, { account: "U2" }),
     transfer("20260105", "SAP", 10, 2000, { currency: "EUR", fxRateToBase: 1.1, positionAmount: undefined }),
@@ -90,6 +91,7 @@ test("transfers keep their signs whatever their direction", () => {
   ];
   expect(activityOfYear({ transfers }).transfers).toMatchObject([
     { direction: "in", quantity: -2, position_value: -300, cash: 0, other_account_id: null },
+    { quantity: -2, position_value: -300 },
     { quantity: -2, position_value: -300 },
     { direction: "in", instrument: null, cash: -5000, position_value: 0 },
     { direction: "out", cash: -70, other_account_id: "U2" },

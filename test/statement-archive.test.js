@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { element } from "../src/demo/statement.ts";
 import { activitySchema } from "../src/model/activity.ts";
+import { snapshotSchema } from "../src/portfolio/schema/snapshot.ts";
 import { forArchive } from "../src/sources/flex/redact.ts";
 import {
   cash,
@@ -20,6 +21,7 @@ import {
   transfer,
   washSale,
 } from "./support/activity.js";
+import { snapshotOfXml } from "./support/snapshot.js";
 import { lot, readAll, refusalOf, shares, statement } from "./support/xml.js";
 
 const DAY = "20261231";
@@ -188,7 +190,7 @@ test("trimming rows before they are parsed never changes a result", () => {
   expect(readAll(long).activity.trades.flatMap(({ lots }) => lots)).toHaveLength(300);
 });
 
-test("a mangled statement gives activity that fits the schema, or a refusal", () => {
+test("a mangled statement gives a snapshot and activity that fit their schemas, or a refusal", () => {
   const scrap = fc.constantFrom(
     "",
     '"',
@@ -202,6 +204,9 @@ test("a mangled statement gives activity that fits the schema, or a refusal", ()
     "__proto__",
     "<!--",
     "</Trades>",
+    " x='",
+    "</FlexStatement>",
+    "<OpenPosition />",
     "<Lot />",
     "<OptionEAE>",
     "999999999999999",
@@ -210,9 +215,10 @@ test("a mangled statement gives activity that fits the schema, or a refusal", ()
   const exits = new Set();
   const law = (edits) => {
     const xml = edits.reduce((text, [at, cut, added]) => text.slice(0, at) + added + text.slice(at + cut), BUSY);
-    const { exit_code, activity } = outcome(xml);
+    const { exit_code, readings, activity } = outcome(xml);
     exits.add(exit_code);
     if (activity) activitySchema.parse(activity);
+    if (readings?.length) snapshotSchema.parse(JSON.parse(JSON.stringify(snapshotOfXml(xml))));
   };
   fc.assert(fc.property(fc.noBias(fc.array(edit, { minLength: 1, maxLength: 3 })), law), { numRuns: 600, seed: 1 });
   expect(exits).toEqual(new Set([65, undefined]));

@@ -2,8 +2,6 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { errorReply } from "../src/demo/flex-service.ts";
 import { formatOptionSymbol, parseOptionSymbol } from "../src/model/option-symbol.ts";
-import { snapshotSchema } from "../src/portfolio/schema/snapshot.ts";
-import { snapshotOfXml } from "./support/snapshot.js";
 import { contract, lot, read, refusalOf, shares, statement } from "./support/xml.js";
 
 const RICH = statement({
@@ -109,38 +107,6 @@ describe("files as users save them", () => {
 });
 
 describe("fuzzing", () => {
-  test("a mangled statement gives a snapshot that fits the schema, or a refusal", () => {
-    const scrap = fc.constantFrom(
-      "",
-      '"',
-      "<",
-      ">",
-      "/",
-      "&",
-      "-",
-      "1e9",
-      "0",
-      "__proto__",
-      "<!--",
-      " x='",
-      "</FlexStatement>",
-      "<OpenPosition />",
-      "999999999999",
-    );
-    const edit = fc.tuple(fc.nat(RICH.length), fc.nat(12), fc.oneof(scrap, fc.string({ maxLength: 3 })));
-    const outcomes = new Set();
-    fc.assert(
-      fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (edits) => {
-        const xml = edits.reduce((text, [at, cut, added]) => text.slice(0, at) + added + text.slice(at + cut), RICH);
-        const refusal = refusalOf(xml);
-        outcomes.add(refusal?.exit_code);
-        if (!refusal) snapshotSchema.parse(JSON.parse(JSON.stringify(snapshotOfXml(xml))));
-      }),
-      { numRuns: 1000, seed: 1 },
-    );
-    expect(outcomes).toEqual(new Set([65, undefined]));
-  });
-
   test("an option symbol is read back as written, or not at all", () => {
     const near = fc.stringMatching(/^[A-Z0-9]{1,6} {0,5}\d\d[01]\d[0-3]\d[CPX]\d{7,8}$/);
     fc.assert(

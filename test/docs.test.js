@@ -98,7 +98,7 @@ test("the documented flags are the real ones", () => {
   const flagsOf = (command) => [...command.options.map(({ long }) => long), ...command.commands.flatMap(flagsOf)];
   const program = buildProgram(() => {});
   addReading(program);
-  const real = new Set(flagsOf(program).filter((flag) => flag !== "--version"));
+  const real = new Set(["--help", ...flagsOf(program).filter((flag) => flag !== "--version")]);
   const documented = page("docs/commands.md").match(/--[a-z][a-z-]+/g);
   const generated = VIEWS.flatMap(({ input }) => Object.keys(input).map(flagName));
   expect(new Set([...documented, ...generated])).toEqual(real);

@@ -18,6 +18,7 @@ import { holdingSchema, totalsSchema } from "../portfolio/schema/snapshot.ts";
 import { select } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
 import { date, symbol } from "./inputs.ts";
+import { perPortfolio } from "./per-portfolio.ts";
 import { view } from "./view.ts";
 
 /** What an agent gets of every row. */
@@ -70,6 +71,20 @@ function output() {
   };
 }
 
+const allRows = perPortfolio(({ accounts, snapshot, rateOf }) =>
+  accounts
+    .flatMap((account) =>
+      account.positions.map((position) => {
+        const { account_id, alias, source, as_of } = account;
+        const value = convert(position.market_value_base, rateOf(account));
+        const weight = share(value, snapshot.totals.net_liquidation);
+        const { cost, gain, gain_on_cost } = gainOf([{ account, position }], rateOf);
+        return { account_id, alias, source, as_of, ...position, value, weight, cost, gain, gain_on_cost };
+      }),
+    )
+    .sort(largestFirst),
+);
+
 export const positions = view({
   name: "positions",
   tool: "get_account_positions",
@@ -91,17 +106,9 @@ export const positions = view({
     const hasSymbol = symbolMatcher(question.symbol);
     const hasClass = ({ asset_class }: Pick<Position, "asset_class">) =>
       (question.asset_class ?? asset_class) === asset_class;
-    const rows = accounts
-      .flatMap((account) =>
-        account.positions
-          .filter((position) => hasClass(position) && hasSymbol(position))
-          .map((position) => {
-            const { account_id, alias, source, as_of } = account;
-            const value = convert(position.market_value_base, portfolio.rateOf(account));
-            const gain = gainOf([{ account, position }], portfolio.rateOf);
-            return { account_id, alias, source, as_of, ...position, value, weight: share(value, whole), ...gain };
-          }),
-      )
+    const ids = new Set(accounts.map(({ account_id }) => account_id));
+    const rows = allRows(portfolio)
+      .filter((row) => ids.has(row.account_id) && hasClass(row) && hasSymbol(row))
       .sort(ORDERS[question.sort]);
     const value = sum(rows.map((row) => row.value));
     // A stock's exposure needs the puts on it, whatever class was asked for.

@@ -11,12 +11,15 @@ import {
   holdingsInDetail,
   putExposureSchema,
 } from "../portfolio/holdings.ts";
+import type { Converter } from "../portfolio/rates.ts";
+import type { Account } from "../portfolio/schema/account.ts";
 import { snapshotSchema, totalsSchema } from "../portfolio/schema/snapshot.ts";
 import { totalsOf } from "../portfolio/totals.ts";
 import { select } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
 import { accountRows, accountRowsSchema, accountsTable } from "./accounts.ts";
 import { date } from "./inputs.ts";
+import { perPortfolio } from "./per-portfolio.ts";
 import { view } from "./view.ts";
 
 const LARGEST = 10;
@@ -44,6 +47,27 @@ const gainsTable = (name: string, heading: string, rows: DetailedHolding[], near
     ["On cost", "return", (row) => row.gain_on_cost],
   ]);
 
+function largestOf(accounts: Account[], whole: Amount, rateOf: Converter) {
+  const { holdings, putExposure } = holdingsInDetail(accounts, whole, rateOf);
+  const open = holdings.filter(hasOpenGain);
+  const largest = (side: 1 | -1) =>
+    open
+      .filter(({ gain }) => (gain ?? 0) * side > 0)
+      .sort(byGain(side))
+      .slice(0, WINNERS);
+  return {
+    largest_holdings: holdings.slice(0, LARGEST),
+    largest_gains: largest(1),
+    largest_losses: largest(-1),
+    holdings_with_unknown_gain: open.filter(({ gain }) => gain === null).length,
+    put_exposure: putExposure.slice(0, LARGEST),
+  };
+}
+
+const largestOfAll = perPortfolio(({ accounts, snapshot, rateOf }) =>
+  largestOf(accounts, snapshot.totals.net_liquidation, rateOf),
+);
+
 export const summary = view({
   name: "summary",
   tool: "get_account_summary",
@@ -68,25 +92,16 @@ export const summary = view({
   answer(data, question) {
     const { portfolio, accounts, head } = select(data, question);
     const { snapshot, rateOf } = portfolio;
+    const isWhole = accounts === portfolio.accounts;
     // The accounts have a list of their own, which can be paged.
-    const { by_account, carried_over_accounts, ...totals } =
-      accounts === portfolio.accounts ? snapshot.totals : totalsOf(accounts, snapshot.totals.currency, rateOf);
-    const { holdings, putExposure } = holdingsInDetail(accounts, totals.net_liquidation, rateOf);
-    const open = holdings.filter(hasOpenGain);
-    const largest = (side: 1 | -1) =>
-      open
-        .filter(({ gain }) => (gain ?? 0) * side > 0)
-        .sort(byGain(side))
-        .slice(0, WINNERS);
+    const { by_account, carried_over_accounts, ...totals } = isWhole
+      ? snapshot.totals
+      : totalsOf(accounts, snapshot.totals.currency, rateOf);
     return {
       ...head,
       totals,
       accounts: accountRows(accounts, portfolio),
-      largest_holdings: holdings.slice(0, LARGEST),
-      largest_gains: largest(1),
-      largest_losses: largest(-1),
-      holdings_with_unknown_gain: open.filter(({ gain }) => gain === null).length,
-      put_exposure: putExposure.slice(0, LARGEST),
+      ...(isWhole ? largestOfAll(portfolio) : largestOf(accounts, totals.net_liquidation, rateOf)),
       cannot_know: snapshot.cannot_know,
     };
   },

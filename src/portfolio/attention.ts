@@ -7,7 +7,7 @@ import { ATTENTION, type AttentionCode, SEVERITIES } from "./codes.ts";
 import { listingOf } from "./listing.ts";
 import { isOption } from "./option-figures.ts";
 import { type Finding, optionFindings } from "./option-findings.ts";
-import { type Converter, rateToBase } from "./rates.ts";
+import { type Converter, positionRate, rateToBase } from "./rates.ts";
 import type { Account } from "./schema/account.ts";
 import type { Attention } from "./schema/attention.ts";
 import type { Position } from "./schema/position.ts";
@@ -56,7 +56,7 @@ function entriesOf(findings: Iterable<Finding>, account: Account, toBase: Amount
 export const optionAttention = (accounts: Account[], rateOf: Converter): Attention[] =>
   accounts.flatMap((account) =>
     account.positions.filter(isOption).flatMap((position) => {
-      const toBase = position.fx_rate_to_base ?? rateToBase(account, position.currency);
+      const toBase = positionRate(account, position);
       return entriesOf(optionFindings(position), account, toBase, rateOf, position.symbol);
     }),
   );

@@ -1,9 +1,9 @@
 import type { Day } from "../model/dates.ts";
 import { compareText } from "../model/lists.ts";
 import { convert, divide, minus, times, wholeTimes } from "../model/money.ts";
+import { deliverer } from "./assignment.ts";
 import { longTermCounts } from "./day-counts.ts";
-import { deliverer } from "./delivery.ts";
-import { type Converter, rateToBase } from "./rates.ts";
+import { type Converter, positionRate } from "./rates.ts";
 import type { Account } from "./schema/account.ts";
 import type { Candidate, NearLot } from "./schema/candidate.ts";
 import type { Position } from "./schema/position.ts";
@@ -52,36 +52,35 @@ export const candidatesOf = (accounts: Account[], today: Day): Candidate[] =>
     )
     .sort((a, b) => b.covered_call_lots_available - a.covered_call_lots_available || compareText(a.symbol, b.symbol));
 
-/** The stocks that have at least half of one more free lot, cheapest to complete first. */
+/** What completes one more free lot, where at least half of it is held. */
+function nearLot(position: Position, { account_id, alias, carried_over }: Account): NearLot | undefined {
+  const { symbol, currency, price, shares_free: free, shares_per_contract: size } = position;
+  if (!free || !size || position.options_listed === false || carried_over) return undefined;
+  const needed = minus(times(wholeTimes(free, size) + 1, size), free) ?? size;
+  if (needed > size / 2) return undefined;
+  return {
+    account_id,
+    alias,
+    symbol,
+    currency,
+    price,
+    shares_needed: needed,
+    cost_to_complete: convert(needed, price || null),
+  };
+}
+
+/** Cheapest to complete first. */
 export function nearestLots(accounts: Account[], rateOf: Converter): NearLot[] {
-  const near = accounts
-    .filter((account) => !account.carried_over)
-    .flatMap((account) =>
-      account.positions.flatMap(
-        ({
-          symbol,
-          currency,
-          price,
-          shares_free: free,
-          shares_per_contract: size,
-          options_listed,
-          fx_rate_to_base,
-        }) => {
-          if (!free || !size || options_listed === false) return [];
-          const needed = minus(times(wholeTimes(free, size) + 1, size), free) ?? size;
-          if (needed > size / 2) return [];
-          const cost = convert(needed, price || null);
-          const { account_id, alias } = account;
-          const rate = times(fx_rate_to_base ?? rateToBase(account, currency), rateOf(account));
-          return {
-            row: { account_id, alias, symbol, currency, price, shares_needed: needed, cost_to_complete: cost },
-            rank: times(cost, rate) ?? Number.MAX_VALUE,
-          };
-        },
-      ),
-    );
+  const near = accounts.flatMap((account) =>
+    account.positions.flatMap((position) => {
+      const lot = nearLot(position, account);
+      if (!lot) return [];
+      const cost = convert(convert(lot.cost_to_complete, positionRate(account, position)), rateOf(account));
+      return { lot, cost: cost ?? Number.MAX_VALUE };
+    }),
+  );
   return near
-    .sort((a, b) => a.rank - b.rank)
+    .sort((a, b) => a.cost - b.cost)
     .slice(0, MOST_NEAR_LOTS)
-    .map(({ row }) => row);
+    .map(({ lot }) => lot);
 }

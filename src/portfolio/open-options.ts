@@ -4,7 +4,7 @@ import { amount, maybeFlag, text } from "../model/fields.ts";
 import { instrumentLabel } from "../model/labels.ts";
 import { pick } from "../model/lists.ts";
 import { cents, minus, times } from "../model/money.ts";
-import { greatestDepth, isNearlyWorthless, type OptionPosition, timeValue } from "./option-figures.ts";
+import { greatestDepth, isNearlyWorthless, type OptionPosition, optionValue, timeValue } from "./option-figures.ts";
 import { type Account, accountSchema } from "./schema/account.ts";
 import { optionSchema, positionSchema } from "./schema/position.ts";
 
@@ -71,7 +71,7 @@ export function toOpenOption(position: OptionPosition, account: Account, today: 
     time_value: timeValue(position),
     premium_received: option.premium_received,
     premium_captured: option.premium_captured,
-    cost_to_close: isShort ? cents(minus(0, position.market_value)) : null,
+    cost_to_close: isShort ? cents(minus(0, optionValue(position))) : null,
     cover: coverOf(position, account),
     covered_contracts: option.covered_contracts,
     uncovered_contracts: option.uncovered_contracts,

@@ -1,4 +1,5 @@
 import { type Amount, divide, minus, times } from "../model/money.ts";
+import type { Holding } from "../model/observation.ts";
 import type { Option, Position } from "./schema/position.ts";
 
 /* Figures that follow from a stored option, and so are not stored. */
@@ -8,6 +9,9 @@ export type OptionPosition = Position & { option: Option };
 const WORTHLESS = { price: 0.05, contract: 5 };
 
 export const isOption = (position: Position): position is OptionPosition => position.option !== null;
+
+/** A futures-style option settles daily, so its premium is its `notional` and not its market value. */
+export const optionValue = ({ notional, market_value }: Holding): Amount => notional ?? market_value;
 
 /** An amount for one share as one for a unit of the option's price. They differ after an adjustment. */
 export const perUnit = (perShare: Amount, { option, multiplier }: OptionPosition): Amount =>

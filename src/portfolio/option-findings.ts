@@ -1,7 +1,7 @@
 import { money } from "../model/labels.ts";
 import { type Amount, cents, sum, times } from "../model/money.ts";
 import type { AttentionCode } from "./codes.ts";
-import { isNearlyWorthless, type OptionPosition } from "./option-figures.ts";
+import { isNearlyWorthless, type OptionPosition, optionValue } from "./option-figures.ts";
 
 /** With the money at stake, in the currency of what it is about. */
 export type Finding = [code: AttentionCode, message: string, amount?: Amount];
@@ -39,7 +39,7 @@ function* coverFindings(position: OptionPosition, worth: Amount): Generator<Find
 
 export function* optionFindings(position: OptionPosition): Generator<Finding> {
   const { option, quantity, currency } = position;
-  const value = position.notional ?? position.market_value;
+  const value = optionValue(position);
   const worth = value && Math.abs(value);
   if (option.expired_unsettled) {
     yield [

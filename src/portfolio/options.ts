@@ -2,11 +2,12 @@ import { type Day, daysBetween } from "../model/dates.ts";
 import { type Amount, cents, divide, minus, share, sum, times } from "../model/money.ts";
 import type { Holding, Observation } from "../model/observation.ts";
 import type { TaxType } from "../model/preferences.ts";
+import { type Delivery, longTermShares } from "./assignment.ts";
 import type { Contract } from "./contracts.ts";
 import type { Coverage } from "./coverage.ts";
 import { expiryCounts } from "./day-counts.ts";
-import { type Delivery, longTermShares } from "./delivery.ts";
 import type { Market } from "./market.ts";
+import { optionValue } from "./option-figures.ts";
 import type { Option } from "./schema/position.ts";
 
 export interface OptionContext {
@@ -70,8 +71,7 @@ export function decideOption(
     shares_per_contract: holding.asset_class === "option" ? deliverable : null,
     covered_contracts: covered,
     premium_received: cents(premium),
-    premium_captured:
-      premium === null ? null : share(sum([premium, holding.notional ?? holding.market_value]), premium),
+    premium_captured: premium === null ? null : share(sum([premium, optionValue(holding)]), premium),
     strike_below_cost: gain === null ? null : gain < 0,
     gain_if_assigned: gain,
     term_days_at_open: term,

@@ -34,3 +34,7 @@ export function converter(currency: string, household: Account[]): Converter {
   const rates = new Map(household.map((account) => [account.account_id, rateTo(currency, account)]));
   return (account) => rates.get(account.account_id) ?? null;
 }
+
+/** IBKR's rate on the position itself comes first. */
+export const positionRate = (account: Account, { fx_rate_to_base, currency }: Account["positions"][number]): Amount =>
+  fx_rate_to_base ?? rateToBase(account, currency);

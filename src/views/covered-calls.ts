@@ -1,14 +1,15 @@
 import * as z from "zod";
+import { withLedger } from "../ledger/candidates.ts";
 import { list } from "../model/fields.ts";
 import { symbolMatcher } from "../model/instrument.ts";
 import { accountName, counted } from "../model/labels.ts";
 import { pick } from "../model/lists.ts";
 import { convert, sum } from "../model/money.ts";
-import { candidatesOf } from "../portfolio/candidates.ts";
+import { candidatesOf, nearestLots } from "../portfolio/candidates.ts";
 import { REASONS } from "../portfolio/codes.ts";
 import { largestFirst } from "../portfolio/holdings.ts";
 import { accountSchema } from "../portfolio/schema/account.ts";
-import { type Candidate, candidateSchema } from "../portfolio/schema/candidate.ts";
+import { type Candidate, candidateSchema, nearLotSchema } from "../portfolio/schema/candidate.ts";
 import { type Position, positionSchema } from "../portfolio/schema/position.ts";
 import { snapshotSchema, totalsSchema } from "../portfolio/schema/snapshot.ts";
 import { select } from "../query/select.ts";
@@ -19,14 +20,20 @@ import { view } from "./view.ts";
 const LOTS = ["symbol", "quantity", "covered_call_lots", "covered_call_lots_available", "covered_call_reason"] as const;
 
 const note = (row: Candidate): string =>
-  [row.below_cost && "below cost", row.options_listed === null && "options unchecked"].filter(Boolean).join(", ");
+  [
+    row.below_cost && "below cost",
+    row.wash_sale_caution && "wash sale",
+    row.options_listed === null && "options unchecked",
+  ]
+    .filter(Boolean)
+    .join(", ");
 
 export const coveredCalls = view({
   name: "covered-calls",
   tool: "get_covered_call_candidates",
   summary: "where a covered call can be written",
   description:
-    "Where a covered call can be written: free lots of stocks with listed options, per account. Use it instead of dividing shares by 100.",
+    "Where a covered call can be written: free lots per account, with the strike that avoids a loss. Use it instead of dividing shares by 100.",
   input: { date, symbol },
   output: () => ({
     totals: totalsSchema
@@ -37,6 +44,7 @@ export const coveredCalls = view({
       z.object({ ...pick(accountSchema.shape, "account_id", "alias"), ...pick(positionSchema.shape, ...LOTS) }),
       "Stocks that look large enough but are no candidates, with the reason.",
     ),
+    nearest_lots: list(nearLotSchema, "Up to ten stocks that have at least half of one more free lot, cheapest first."),
     cannot_know: snapshotSchema.shape.cannot_know,
   }),
   list: "candidates",
@@ -44,14 +52,16 @@ export const coveredCalls = view({
   answer(data, question) {
     const { portfolio, accounts, head } = select(data, question);
     const hasSymbol = symbolMatcher(question.symbol);
-    const candidates = candidatesOf(accounts, portfolio.today).filter(({ symbol }) =>
-      hasSymbol({ symbol, option: null }),
-    );
+    const asked = accounts.map((account) => ({ ...account, positions: account.positions.filter(hasSymbol) }));
+    const held = candidatesOf(asked, portfolio.today);
+    // Campaigns and wash sales are known as they stand now, not as they stood on a past date.
+    const candidates =
+      question.date || held.length === 0 ? held : withLedger(held, data.books(), portfolio.accounts, portfolio.today);
     const needsReason = (position: Position) =>
       position.covered_call_reason !== "not_stock" &&
       !position.covered_call_candidate &&
-      (question.symbol ? hasSymbol(position) : position.covered_call_lots !== 0);
-    const others = accounts
+      (question.symbol || position.covered_call_lots !== 0);
+    const others = asked
       .flatMap((account) =>
         account.positions.filter(needsReason).map((position) => ({
           ...pick(account, "account_id", "alias"),
@@ -68,16 +78,19 @@ export const coveredCalls = view({
       },
       candidates,
       not_candidates: others.map(({ value, ...row }) => row),
+      nearest_lots: nearestLots(asked, portfolio.rateOf),
       cannot_know: portfolio.snapshot.cannot_know,
     };
   },
-  blocks: ({ candidates, not_candidates, totals }) => [
+  blocks: ({ candidates, not_candidates, nearest_lots, totals }) => [
     table("candidates", candidates, [
       ["Account", "text", accountName],
       ["Symbol", "text", (row) => row.symbol],
       ["Free lots", "number", (row) => row.covered_call_lots_available],
       ["Price", "money", (row) => row.price],
       ["Cost", "money", (row) => row.cost_per_share],
+      ["Next lot", "money", (row) => row.next_lot_cost_per_share, "minor"],
+      ["Break-even", "money", (row) => (row.break_even_reason ? null : (row.break_even ?? undefined))],
       ["Currency", "text", (row) => row.currency],
       ["Long term", "number", (row) => row.long_term_shares ?? undefined, "minor"],
       ["More on", "date", (row) => row.next_long_term_on ?? undefined, "minor"],
@@ -87,6 +100,21 @@ export const coveredCalls = view({
       `${counted(totals.covered_call_lots_available, "lot")} available. Working orders are not in this data.`,
       totals.holdings_with_unknown_lots > 0 &&
         `The lots of ${counted(totals.holdings_with_unknown_lots, "holding")} are not known.`,
+    ]),
+    lines(
+      "cautions",
+      candidates.flatMap((row) =>
+        [row.wash_sale_caution, row.break_even_reason && `No break-even. ${row.break_even_reason}`].map(
+          (caution) => caution && `${accountName(row)}, ${row.symbol}: ${caution}`,
+        ),
+      ),
+    ),
+    table("nearest_lots", nearest_lots, [
+      ["Account", "text", accountName],
+      ["Near a lot", "text", (row) => row.symbol],
+      ["Shares to buy", "number", (row) => row.shares_needed],
+      ["Cost", "money", (row) => row.cost_to_complete],
+      ["Currency", "text", (row) => row.currency],
     ]),
     table("not_candidates", not_candidates, [
       ["Account", "text", accountName],

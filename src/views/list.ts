@@ -6,6 +6,7 @@ import { coveredCalls } from "./covered-calls.ts";
 import { gains } from "./gains.ts";
 import { history } from "./history.ts";
 import { income } from "./income.ts";
+import { options } from "./options.ts";
 import { performance } from "./performance.ts";
 import { positions } from "./positions.ts";
 import { summary } from "./summary.ts";
@@ -19,6 +20,7 @@ export const VIEWS: View[] = [
   positions,
   balances,
   coveredCalls,
+  options,
   compare,
   // What happened
   changes,

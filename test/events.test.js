@@ -98,7 +98,7 @@ describe("options", () => {
     const index = option("XSP", { strike: 600, expiry: DAY });
     const optionEvents = [
       optionEvent(DAY, index, "Assignment", 2),
-      optionEvent(DAY, index, "Cash Settlement", 0, { proceeds: -740 }),
+      optionEvent(DAY, index, "Cash Settlement", 0, { proceeds: -739, commisionsAndTax: -1 }),
     ];
     expect(events({ trades: [trade(DAY, index, 2, 0, booked("A"))], optionEvents })).toMatchObject([
       { type: "cash_settlement", quantity: 2, amount: -740, text: "2 XSP Dec 18 600 calls settled in cash: paid 740" },

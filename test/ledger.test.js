@@ -137,6 +137,13 @@ describe("merging", () => {
       expect(ledgerOf(order).trades.map(({ quantity }) => quantity)).toEqual([100, 100]);
   });
 
+  test("rows with different ids stay apart, however alike, beside rows that have none", () => {
+    const [first, second] = [deposit("20260310", 500), deposit("20260310", 500)];
+    const bare = without(deposit("20260311", 1), ...NO_IDS);
+    const ledger = ledgerOf([march({ cashTransactions: [first, bare] }), march({ cashTransactions: [second] })]);
+    expect(ledger.cash.map(({ amount }) => amount)).toEqual([500, 500, 1]);
+  });
+
   test("a rebooking without an id is not taken for its original", () => {
     const paid = without(dividend("20260310", "KO", 51), ...NO_IDS);
     const again = [-51, 51].map((amount) => ({ ...paid, amount, reportDate: "20260420" }));

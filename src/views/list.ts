@@ -1,4 +1,5 @@
 import { accounts } from "./accounts.ts";
+import { activity } from "./activity.ts";
 import { balances } from "./balances.ts";
 import { changes } from "./changes.ts";
 import { compare } from "./compare.ts";
@@ -23,6 +24,7 @@ export const VIEWS: View[] = [
   options,
   compare,
   // What happened
+  activity,
   changes,
   history,
   performance,

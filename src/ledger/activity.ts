@@ -11,7 +11,7 @@ import { EVENT_TYPES, type EventType, eventSchema, type LedgerEvent } from "./ev
 export const typeTotalSchema = z.object({
   type: eventSchema.shape.type,
   count: number("Events listed."),
-  amount: amount("Effect on cash, a conversion's two sides together. Null if a section, amount or rate is lacking."),
+  amount: amount("Effect on cash; of conversions, their commissions. Null if a section, amount or rate is lacking."),
   realized_pnl: amount("IBKR's gain. Null for payments and transfers too."),
 });
 
@@ -59,16 +59,16 @@ export function totalsByType(
   types: readonly EventType[] = EVENT_TYPES,
 ) {
   const byType = groupBy(events, (event) => event.type);
-  const cashOf = ({ amount, row, elsewhere = [] }: LedgerEvent): Amount[] => [
-    books.converted(amount, row),
-    ...elsewhere.map(({ amount, currency }) => books.converted(amount, { ...row, currency, rate: null })),
-  ];
+  const cashOf = ({ amount, row, commission }: LedgerEvent): Amount =>
+    commission && commission.currency !== row.currency
+      ? books.converted(commission.amount, { ...row, currency: commission.currency, rate: null })
+      : books.converted(commission ? commission.amount : amount, row);
   return types.flatMap((type): z.infer<typeof typeTotalSchema> | [] => {
     const own = byType.get(type) ?? [];
     if (missing_sections.some(({ section }) => section === SECTION_OF[type]))
       return { type, count: own.length, amount: null, realized_pnl: null };
     if (own.length === 0) return [];
     const gains = own.map((event) => books.converted(event.realized_pnl, event.row));
-    return { type, count: own.length, amount: cents(sum(own.flatMap(cashOf))), realized_pnl: cents(sum(gains)) };
+    return { type, count: own.length, amount: cents(sum(own.map(cashOf))), realized_pnl: cents(sum(gains)) };
   });
 }

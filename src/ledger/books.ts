@@ -1,11 +1,10 @@
 import type { Activity, DailyValue, Rate, Trade } from "../model/activity.ts";
 import type { Day } from "../model/dates.ts";
 import { compareText } from "../model/lists.ts";
-import type { Amount } from "../model/money.ts";
 import type { TaxType } from "../model/preferences.ts";
 import { corrected } from "./fills.ts";
 import type { Ledger, LedgerStatement } from "./ledger.ts";
-import { exchange } from "./rates.ts";
+import { type Exchange, exchange } from "./rates.ts";
 
 export interface BookAccount {
   account_id: string;
@@ -23,7 +22,7 @@ export interface BookAccount {
  * The ledger of some accounts, as every question about the past takes it. Each list is oldest first.
  * `values` also has the days that only a stored snapshot of a statement gives.
  */
-export interface Books extends Omit<Activity, "rates"> {
+export interface Books extends Omit<Activity, "rates">, Exchange {
   /** The household's. */
   currency: string;
   accounts: BookAccount[];
@@ -33,13 +32,6 @@ export interface Books extends Omit<Activity, "rates"> {
   lost_years: Map<string, string[]>;
   /** `trades` less each cancellation and what it undoes, by trade date and time: what really changed hands. */
   fills: Trade[];
-  /** Units of `currency` for one of `from` on that day, by any of the household's statements. */
-  rateOn(from: string | null, day: Day): Amount;
-  /** An amount of a row in the household's currency, at the row's own rate where it has one. It is not rounded. */
-  converted(
-    amount: Amount,
-    row: { account_id: string; currency: string | null; rate: Amount; reported_on: Day },
-  ): Amount;
 }
 
 type Lists = Omit<Activity, "rates" | "statements"> & Pick<Books, "statements">;

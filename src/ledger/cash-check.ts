@@ -9,7 +9,6 @@ import type { Booked } from "./event.ts";
 import type { Movements } from "./events.ts";
 import { effectOf } from "./orders.ts";
 import { BEGINNING, END, overlap, type Period } from "./periods.ts";
-import { cashElsewhere } from "./trade-events.ts";
 
 /** The days between two closes at which IBKR stated an account's cash in a currency. */
 interface Stretch extends Period {
@@ -66,6 +65,15 @@ function stretchOn(stretches: Stretch[], day: Day): Stretch | undefined {
     else high = middle;
   }
   return (stretches[low]?.from ?? END) <= day ? stretches[low] : undefined;
+}
+
+/** What a fill does to cash outside its own currency: the other side of a conversion, and a commission paid in another. */
+function cashElsewhere({ instrument, quantity, currency, commission, commission_currency }: Trade) {
+  const sides: { currency: string; amount: number }[] = [];
+  if (instrument.asset_class === "forex") sides.push({ currency: instrument.symbol.slice(0, 3), amount: quantity });
+  if (commission && commission_currency && commission_currency !== currency)
+    sides.push({ currency: commission_currency, amount: commission });
+  return sides;
 }
 
 const settlesDaily = ({ asset_class }: Instrument): boolean =>

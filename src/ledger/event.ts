@@ -63,8 +63,8 @@ export interface LedgerEvent {
   /** The first is the one that it goes by. */
   legs: Leg[];
   amount: Amount;
-  /** Its effect on cash in other currencies. */
-  elsewhere?: { currency: string | null; amount: Amount }[];
+  /** Of a conversion, whose two sides are worth the same. */
+  commission?: { currency: string | null; amount: Amount };
   realized_pnl: Amount;
   /** Made when asked for, since most events are only counted. `currency` is the one that needs no naming. */
   text(currency: string): string;

@@ -1,11 +1,10 @@
 import type { OptionEvent, Trade } from "../model/activity.ts";
-import type { Day } from "../model/dates.ts";
 import { instrumentKey } from "../model/instrument.ts";
 import { compareText } from "../model/lists.ts";
 import { sum } from "../model/money.ts";
 import type { Books } from "./books.ts";
 import { actionEvents, paymentEvents, transferEvent } from "./cash-events.ts";
-import type { LedgerEvent } from "./event.ts";
+import type { Booked, LedgerEvent } from "./event.ts";
 import { isWithin, type Period } from "./periods.ts";
 import { tradeEvents } from "./trade-events.ts";
 
@@ -35,7 +34,7 @@ function asTrade(event: OptionEvent): Trade {
 }
 
 /** An option event repeats a trade, and stands in for it only where the books lack that trade. */
-function withOptionEvents({ trades, option_events }: Books): Trade[] {
+function withOptionEvents(trades: Trade[], option_events: OptionEvent[]): Trade[] {
   const events = option_events.filter(({ kind }) => kind !== "cash_settlement");
   if (events.length === 0) return trades;
   const keysOf = ({ account_id, date, instrument, trade_id }: Trade | OptionEvent) =>
@@ -48,11 +47,12 @@ function withOptionEvents({ trades, option_events }: Books): Trade[] {
 }
 
 /** The rows that moved cash or positions in a period, each movement once. */
-export function movements(books: Books, period: Period) {
-  const during = <Item extends { reported_on: Day }>(rows: Item[]) =>
-    rows.filter((row) => isWithin(period, row.reported_on));
+export function movements(books: Books, period: Period, accountId?: string) {
+  const own = <Item extends Booked>(rows: Item[]) =>
+    accountId ? rows.filter((row) => row.account_id === accountId) : rows;
+  const during = <Item extends Booked>(rows: Item[]) => own(rows).filter((row) => isWithin(period, row.reported_on));
   return {
-    trades: during(withOptionEvents(books)),
+    trades: during(withOptionEvents(own(books.trades), own(books.option_events))),
     settlements: during(books.option_events).filter(({ kind }) => kind === "cash_settlement"),
     cash: during(books.cash),
     actions: during(books.corporate_actions),
@@ -63,8 +63,8 @@ export function movements(books: Books, period: Period) {
 export type Movements = ReturnType<typeof movements>;
 
 /** What was reported in a period, newest first. */
-export function eventsOf(books: Books, period: Period): LedgerEvent[] {
-  const { trades, settlements, cash, actions, transfers } = movements(books, period);
+export function eventsOf(books: Books, period: Period, accountId?: string): LedgerEvent[] {
+  const { trades, settlements, cash, actions, transfers } = movements(books, period, accountId);
   return tradeEvents(trades, settlements)
     .concat(paymentEvents(cash), actionEvents(actions), transfers.map(transferEvent))
     .sort(

@@ -2,9 +2,16 @@ import type { Rate, Statement } from "../model/activity.ts";
 import { addDays, type Day } from "../model/dates.ts";
 import { compareText, distinct, groupBy } from "../model/lists.ts";
 import { type Amount, divide, times } from "../model/money.ts";
-import type { BookAccount, Books } from "./books.ts";
 
-type Priced = Parameters<Books["converted"]>[1];
+type Priced = { account_id: string; currency: string | null; rate: Amount; reported_on: Day };
+type Based = Pick<Statement, "account_id" | "base_currency">;
+
+export interface Exchange {
+  /** Units of the household's currency for one of `from` on that day, by any of its statements. */
+  rateOn(from: string | null, day: Day): Amount;
+  /** An amount of a row in the household's currency, at the row's own rate where it has one. It is not rounded. */
+  converted(amount: Amount, row: Priced): Amount;
+}
 
 const DAYS_A_RATE_SERVES = 7;
 
@@ -18,7 +25,7 @@ function remembered<Value>(work: (name: string, day: Day) => Value): (name: stri
 }
 
 /** An account's base currency can be changed, and a row's rate is to that of the newest statement that had the row. */
-function baseCurrencies(statements: Statement[], accounts: BookAccount[]) {
+function baseCurrencies(statements: Statement[], accounts: Based[]) {
   const current = new Map(accounts.map((account) => [account.account_id, account.base_currency]));
   const stating = groupBy(
     statements.filter((statement) => statement.base_currency !== null),
@@ -52,10 +59,10 @@ function crossRate(rates: Rate[], from: string, to: string): Amount {
 /** `rates` are IBKR's closing rates. Those that came with `rows` stand in on a day that has none. */
 export function exchange(
   currency: string,
-  { statements, accounts }: Pick<Books, "statements" | "accounts">,
+  { statements, accounts }: { statements: Statement[]; accounts: Based[] },
   rates: Rate[][],
   rows: Priced[][],
-): Pick<Books, "rateOn" | "converted"> {
+): Exchange {
   const baseOf = baseCurrencies(statements, accounts);
   const rateOfRow = (row: Priced): Rate[] => {
     const to = baseOf(row);
@@ -73,7 +80,7 @@ export function exchange(
     }
     return null;
   });
-  const rateOn: Books["rateOn"] = (from, day) =>
+  const rateOn: Exchange["rateOn"] = (from, day) =>
     from === currency ? 1 : from === null ? null : foreignRate(from, day);
   return {
     rateOn,

@@ -3,7 +3,7 @@ import { addDays, type Day } from "../model/dates.ts";
 import { list } from "../model/fields.ts";
 import { type Instrument, symbolKey } from "../model/instrument.ts";
 import { distinct, groupBy } from "../model/lists.ts";
-import { type Books, booksOfAccounts } from "./books.ts";
+import type { Books } from "./books.ts";
 import { actionName } from "./cash-events.ts";
 import { hasEvents } from "./coverage.ts";
 import { type EventRecord, type EventType, eventSchema, type LedgerEvent, type Leg, recordOf } from "./event.ts";
@@ -52,7 +52,7 @@ function causeOf({ type, row }: LedgerEvent, leg: Leg): string {
  * "split 4 for 1". It is null where the ledger shows no cause.
  */
 export function causesOf(books: Books, accountId: string, from: Day, to: Day) {
-  const events = eventsOf(booksOfAccounts(books, [accountId]), { from: addDays(from, 1), to }).reverse();
+  const events = eventsOf(books, { from: addDays(from, 1), to }, accountId).reverse();
   const moves = events.flatMap((event) => event.legs.filter((leg) => leg.quantity).map((leg) => ({ event, leg })));
   const byConid = groupBy(moves, ({ leg }) => leg.instrument.conid);
   const bySymbol = groupBy(moves, ({ leg }) => symbolKey(leg.instrument));

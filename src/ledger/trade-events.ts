@@ -9,17 +9,10 @@ import { effectOf, type Order, orderOf, ordersOf } from "./orders.ts";
 import { type Delivery, type Roll, takeDeliveries, takeRolls } from "./pairs.ts";
 import { atPrice, handedOver, outcome, sumOfMoney, units } from "./phrases.ts";
 
-const paysElsewhere = (fill: Trade): boolean =>
-  !!fill.commission && fill.commission_currency !== null && fill.commission_currency !== fill.currency;
-
-/** What a fill does to cash outside its own currency: the other side of a conversion, and a commission paid in another. */
-export function cashElsewhere(fill: Trade): NonNullable<LedgerEvent["elsewhere"]> {
-  const { asset_class, symbol } = fill.instrument;
-  const converted = asset_class === "forex" ? [{ currency: symbol.slice(0, 3), amount: fill.quantity }] : [];
-  return paysElsewhere(fill)
-    ? [...converted, { currency: fill.commission_currency, amount: fill.commission }]
-    : converted;
-}
+const commissionOf = ({ fills }: Order) => ({
+  currency: fills[0].commission_currency,
+  amount: sum(fills.map(({ commission }) => commission)),
+});
 
 function eventOf(type: EventType, orders: [Order, ...Order[]], text: LedgerEvent["text"]): LedgerEvent {
   const [first] = orders;
@@ -28,7 +21,7 @@ function eventOf(type: EventType, orders: [Order, ...Order[]], text: LedgerEvent
     row: first.fills[0],
     legs: orders.map(({ fills, quantity }) => ({ instrument: fills[0].instrument, quantity })),
     amount: orders.length === 1 ? first.cash : sum(orders.map((order) => order.cash)),
-    elsewhere: type === "fx" ? first.fills.flatMap(cashElsewhere) : undefined,
+    commission: type === "fx" ? commissionOf(first) : undefined,
     realized_pnl: orders.length === 1 ? first.realized_pnl : sum(orders.map((order) => order.realized_pnl)),
     text,
   };
@@ -52,8 +45,8 @@ function conversionText(order: Order): string {
   const [fill] = order.fills;
   const first = sumOfMoney(order.quantity, { currency: fill.instrument.symbol.slice(0, 3) }, "");
   const second = sumOfMoney(sum(order.fills.map(({ proceeds }) => proceeds)), fill, "");
-  const commission = sum(order.fills.map(({ commission }) => commission));
-  const cost = commission ? `, commission ${sumOfMoney(commission, { currency: fill.commission_currency }, "")}` : "";
+  const commission = commissionOf(order);
+  const cost = commission.amount ? `, commission ${sumOfMoney(commission.amount, commission, "")}` : "";
   return `Converted ${order.quantity < 0 ? `${first} to ${second}` : `${second} to ${first}`}${atPrice(order)}${cost}`;
 }
 

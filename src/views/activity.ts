@@ -89,6 +89,7 @@ export const activity = view({
           ["Reported", "date", (event) => event.reported_on],
           ["Account", "text", (event) => event.account_id],
           ["Cash", "gain", (event) => event.amount, "minor"],
+          ["Currency", "text", (event) => event.currency, "minor"],
           ["What", "text", (event) => event.text],
         ],
         `Activity, ${days}`,

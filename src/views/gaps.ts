@@ -1,5 +1,6 @@
-import { type Coverage, describeGap } from "../ledger/coverage.ts";
+import { boxesOf, type Coverage, describeGap } from "../ledger/coverage.ts";
 import { counted } from "../model/labels.ts";
+import { groupBy } from "../model/lists.ts";
 import { type Lines, lines } from "../render/blocks.ts";
 
 const MOST_NAMED = 10;
@@ -16,9 +17,10 @@ export function gapsBlock({ gaps, missing_sections, late_starts }: Omit<Coverage
   const starts = late_starts
     .filter(({ account_id }) => !withGap.has(account_id))
     .map(({ account_id, from }) => `The ledger of ${account_id} starts on ${from}.`);
-  const unticked = missing_sections.map(({ box, account_ids }) => {
-    const whose = account_ids.length > 3 ? counted(account_ids.length, "account") : account_ids.join(", ");
-    return `No statement of ${whose} has "${box}", so what it would show is unknown. Tick it in the Flex query.`;
+  const unticked = [...groupBy(missing_sections, ({ account_ids }) => account_ids.join(", "))].map(([ids, missing]) => {
+    const { length } = missing[0].account_ids;
+    const boxes = boxesOf(missing.map(({ section }) => section));
+    return `Not ticked in the Flex query of ${length > 3 ? counted(length, "account") : ids}, and so unknown: ${boxes}.`;
   });
   return lines("gaps", [...some(gaps.map(describeGap), "gap"), ...some(starts, "late start"), ...unticked]);
 }

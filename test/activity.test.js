@@ -44,7 +44,7 @@ test("shares that appear between two stored statements with no event are unexpla
   const bought = [trade(DAY, "KO", 10, 60)];
   const { json, text } = await imported(
     statement(month({ date: "20261217", positions: [shares("KO", 100)] })),
-    statement(month({ positions: [shares("KO", 114)], trades: bought })),
+    statement(month({ positions: [shares("KO", 114)], cash: 400, trades: bought })),
   );
   expect((await json()).unexplained).toMatchObject([
     { symbol: "KO", difference: 4, from: "2026-12-18", to: "2026-12-31" },

@@ -1,7 +1,17 @@
 import { describe, expect, test } from "vitest";
 import { dividendsDue, duesOf, maturingIn } from "../src/ledger/due.ts";
 import { incomeHeadline, incomeOf } from "../src/ledger/income.ts";
-import { booked, cash, closing, deposit, dividend, dividendDue, trade, withholding } from "./support/activity.js";
+import {
+  booked,
+  cash,
+  closing,
+  corporateAction,
+  deposit,
+  dividend,
+  dividendDue,
+  trade,
+  withholding,
+} from "./support/activity.js";
 import { books, CALL, FEE, PUT, settled, WHEEL } from "./support/earnings.js";
 
 const income = (account, period = "2026") => incomeOf(books(...[account].flat()), { period }, "2026-12-31");
@@ -50,6 +60,12 @@ describe("option premium", () => {
       [0, 0, 0, 199, 199],
       [0, 0, 0, 900, 0],
     ]);
+  });
+
+  test("of a contract that was split is realized by IBKR's figures", () => {
+    const trades = [trade("20260105", CALL, -1, 2), trade("20260204", CALL, 1, 0.3, closing(-100, 70))];
+    const corporateActions = [corporateAction("20260202", CALL, "FS", -1)];
+    expect(premium(income({ trades, corporateActions }).totals)).toEqual([200, -30, 170, 70, 0]);
   });
 
   test("leaves out long options, and takes only the short part of a sale that turns one", () => {

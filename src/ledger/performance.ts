@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Statement } from "../model/activity.ts";
-import { type Day, weekdayAfter } from "../model/dates.ts";
+import { type Day, earlier, later, weekdayAfter } from "../model/dates.ts";
 import { amount, keyed, keysOf, list, maybeText, number, text } from "../model/fields.ts";
 import { money } from "../model/labels.ts";
 import { groupBy, pick } from "../model/lists.ts";
@@ -142,7 +142,7 @@ export function performanceOf(books: Books, question: PeriodQuestion, asOf: Day)
       [tax_type, { ...(others.length === 0 ? first.returns : together()), accounts: others.length + 1 }] as const,
     ];
   });
-  const by_month = monthsOf(period)
+  const by_month = monthsOf({ from: later(period.from, coverage.start ?? "9999"), to: earlier(period.to, asOf) })
     .filter((month) => closesWithin(household, month))
     .map(({ month, ...days }) => ({ month, ...pick(returnsOf(household, days), ...keysOf(monthSchema.shape)) }));
 
@@ -170,7 +170,7 @@ export function dailyPerformance(books: Books, question: PeriodQuestion, asOf: D
   const { depths } = drawdown(growth);
   const falls = new Map(growth.map(({ date }, index) => [date, fraction(depths[index] ?? null)]));
   const days = [];
-  for (let date = start; date <= end; date = weekdayAfter(date))
+  for (let date = start; date <= earlier(end, asOf); date = weekdayAfter(date))
     days.push({
       date,
       value: household.values.get(date) ?? null,

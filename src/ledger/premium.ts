@@ -63,11 +63,11 @@ function closedBy(fill: Trade, held: number | null): number | null {
 }
 
 /** One contract's fills, each with the short contracts that it opened or closed and what those closed had brought in. */
-function matched(fills: Trade[]) {
+function matched(fills: Trade[], isOnlyTraded: boolean) {
   const lots: { contracts: number; cash: Amount }[] = [];
   let oldest = 0;
   let held: number | null = 0;
-  let isWhole = true;
+  let isWhole = isOnlyTraded;
   const steps = fills.map((fill) => {
     const size = Math.abs(fill.quantity);
     const closed = closedBy(fill, held);
@@ -96,8 +96,14 @@ function matched(fills: Trade[]) {
 /** The fills that opened or closed short options, by contract and then oldest first. */
 export function premiumOf(books: Books): Premium[] {
   const settlements = cashSettlements(books);
-  return [...groupBy(books.fills.filter(isOption), contractOf).values()].flatMap((fills) => {
-    const { steps, isWhole } = matched(fills);
+  // A split or a transfer changes the contracts that are held without a fill.
+  const moved = new Set(
+    [...books.corporate_actions, ...books.transfers].flatMap(({ instrument, ...row }) =>
+      instrument ? contractOf({ ...row, instrument }) : [],
+    ),
+  );
+  return [...groupBy(books.fills.filter(isOption), contractOf)].flatMap(([contract, fills]) => {
+    const { steps, isWhole } = matched(fills, !moved.has(contract));
     return steps
       .filter(({ contracts }) => contracts !== 0)
       .map(({ fill, contracts, cash, brought }): Premium => {

@@ -141,6 +141,7 @@ export function returnsOf(valuation: Valuation, period: Period): Returns {
   if (start === end && start > askedStart)
     return {
       ...ends,
+      from: period.from,
       start_value: null,
       reason: `The first value is that of ${end}, so there is none to compare it with.`,
     };

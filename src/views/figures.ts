@@ -1,3 +1,4 @@
+import type { Coverage } from "../ledger/coverage.ts";
 import type { Period } from "../ledger/periods.ts";
 import { distinct } from "../model/lists.ts";
 import type { Amount } from "../model/money.ts";
@@ -15,5 +16,8 @@ export const daysOf = ({ from, to }: Period): string => (from === to ? `on ${to}
 /** A column of zeros says nothing, and is then left out. */
 export const orBlank = (value: Amount): Cell => (value === 0 ? undefined : value);
 
-export const reasonsOf = (rows: { reason: string | null }[]): string[] =>
-  distinct(rows.flatMap(({ reason }) => reason ?? [])).slice(0, MOST_REASONS);
+/** Without those that name a box which is never ticked, since the block of gaps names it. */
+export const reasonsOf = (rows: { reason: string | null }[], { missing_sections }: Coverage): string[] =>
+  distinct(rows.flatMap(({ reason }) => reason ?? []))
+    .filter((reason) => !missing_sections.some(({ box }) => reason.includes(`has "${box}"`)))
+    .slice(0, MOST_REASONS);

@@ -57,14 +57,17 @@ export const gains = view({
     const names = new Map(accounts.map((account) => [account.account_id, accountName(account)]));
     const amount = ({ realized }: GainSums) => (realized === null ? "unknown" : `${signedMoney(realized)} ${currency}`);
     const hasTaxable = accounts.some(({ tax_type }) => tax_type === "taxable");
+    const days = daysOf(answer.period);
     const isMixed = answer.by_symbol.some(({ taxable }) => !taxable);
     return [
       lines("totals", [
-        `Realized ${daysOf(answer.period)} in taxable accounts: ${hasTaxable ? amount(totals) : "none of these is known to be one"}.`,
+        hasTaxable
+          ? `Realized in taxable accounts ${days}: ${amount(totals)}.`
+          : `Realized ${days}. No account here is known to be taxable.`,
         hasTaxable && termLine(totals),
         !!totals.wash_adjustment &&
           `That is after ${money(totals.wash_adjustment)} of losses that IBKR disallowed as wash sales.`,
-        iras && `In IRAs, and not in that total: ${amount(iras)}.`,
+        iras && `In IRAs${hasTaxable ? ", and not in that total" : ""}: ${amount(iras)}.`,
       ]),
       sumsTable("accounts", "Account", accounts.length > 1 || !hasTaxable ? accounts : [], accountName, (row) =>
         inWords(row.tax_type),
@@ -96,7 +99,7 @@ export const gains = view({
           ? `The newest ${MOST_LOTS} of ${counted(lots.length, "lot")}. --csv gives them all.`
           : "Lots",
       ),
-      lines("notes", [...reasonsOf([totals, ...accounts]), answer.note]),
+      lines("notes", [...reasonsOf([totals, ...accounts], answer), answer.note]),
       gapsBlock(answer),
     ];
   },

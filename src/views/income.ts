@@ -124,7 +124,7 @@ export const income = view({
       lines("notes", [
         answer.dividends_due_reason ??
           (dividends_due?.length === 0 && "No dividend is due. IBKR lists one only from its ex-date."),
-        ...reasonsOf([totals]),
+        ...reasonsOf([totals], answer),
         premium.length > 0 && answer.note,
       ]),
       gapsBlock(answer),

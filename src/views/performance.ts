@@ -70,21 +70,17 @@ export const performance = view({
     const hasMonths = answer.by_month.length > 1 && answer.by_month.some(({ end_value }) => end_value !== null);
     return [
       lines("totals", [...headline(totals, currency), totals.gain !== null && walkLine(totals)]),
-      table(
-        "accounts",
-        [...rows, ...groupRows(answer)],
-        [
-          ["Account", "text", (row) => row.name],
-          ["Start", "money", (row) => row.start_value, "minor"],
-          ["Flows", "gain", (row) => row.net_flows, "minor"],
-          ["Gain", "gain", (row) => row.gain],
-          ["End", "money", (row) => row.end_value],
-          ["Return", "return", (row) => row.twr],
-          ["IBKR's", "return", (row) => row.stated, "minor"],
-          ["Money-weighted", "return", (row) => row.mwr, "minor"],
-          ["Deepest fall", "return", (row) => row.max_drawdown, "minor"],
-        ],
-      ),
+      table("accounts", rows.some(({ end_value }) => end_value !== null) ? [...rows, ...groupRows(answer)] : [], [
+        ["Account", "text", (row) => row.name],
+        ["Start", "money", (row) => row.start_value, "minor"],
+        ["Flows", "gain", (row) => row.net_flows, "minor"],
+        ["Gain", "gain", (row) => row.gain],
+        ["End", "money", (row) => row.end_value],
+        ["Return", "return", (row) => row.twr],
+        ["IBKR's", "return", (row) => row.stated, "minor"],
+        ["Money-weighted", "return", (row) => row.mwr, "minor"],
+        ["Deepest fall", "return", (row) => row.max_drawdown, "minor"],
+      ]),
       table("by_month", hasMonths ? answer.by_month : [], [
         ["Month", "date", (row) => row.month],
         ["Flows", "gain", (row) => orBlank(row.net_flows), "minor"],
@@ -104,7 +100,9 @@ export const performance = view({
           "account",
         ),
         totals.estimated && "The return is estimated, since money moved on days without a value.",
-        ...reasonsOf([totals, ...accounts]).filter((reason) => totals.gain !== null || reason !== totals.reason),
+        ...reasonsOf([totals, ...accounts], answer).filter(
+          (reason) => totals.gain !== null || reason !== totals.reason,
+        ),
         ...some(answer.warnings, "warning"),
       ]),
       gapsBlock(answer),

@@ -4,6 +4,7 @@ import { incomeHeadline, incomeOf } from "../src/ledger/income.ts";
 import {
   booked,
   cash,
+  closedLot,
   closing,
   corporateAction,
   deposit,
@@ -60,6 +61,15 @@ describe("option premium", () => {
       [0, 0, 0, 199, 199],
       [0, 0, 0, 900, 0],
     ]);
+  });
+
+  test("is IBKR's where a lot shows that a close took a sale older than the ledger", () => {
+    const trades = [
+      trade("20260105", CALL, -1, 9),
+      trade("20260106", CALL, 1, 1, closing(-300, 200)),
+      closedLot(CALL, -1, "20251201", -300, 200),
+    ];
+    expect(income({ trades }).totals.premium_realized).toBe(200);
   });
 
   test("of a contract that was split is realized by IBKR's figures", () => {

@@ -28,11 +28,12 @@ describe("several accounts", () => {
   });
 
   test("gain what shares rise on the way from one to another", () => {
-    const { totals } = measure([
+    const { totals, accounts } = measure([
       valued("U1", [10000, 5000, 5000], { transfers: [transfer(D[1], "KO", -100, -5000, { account: "U2" })] }),
       valued("U2", [0, 0, 5100], { transfers: [transfer(D[2], "KO", 100, 5100, { account: "U1" })] }),
     ]);
     expect(totals).toMatchObject({ net_flows: 0, gain: 100, twr: 0.01 });
+    expect(accounts[1]).toMatchObject({ net_flows: 5100, gain: 0 });
   });
 
   test("gain nothing from one that joins", () => {
@@ -42,6 +43,11 @@ describe("several accounts", () => {
     ]);
     expect(totals).toMatchObject({ twr: 0.0201, gain: 701, net_flows: 50000, joined_or_left: 50000 });
     expect(accounts[1]).toMatchObject({ from: DAYS[2], start_value: 50000, gain: 500, twr: 0.01 });
+  });
+
+  test("do not count a deposit again that is in the value with which one joins", () => {
+    const joining = valued("U2", [50000, 50500], { first: 1, from: D[1], cashTransactions: [deposit(D[1], 700)] });
+    expect(measure([valued("U1", [100, 100, 100]), joining]).totals).toMatchObject({ net_flows: 50000, gain: 500 });
   });
 
   test("lose nothing from one that ends", () => {
@@ -132,6 +138,18 @@ describe("currencies", () => {
       euros({ transfers: [cashTransfer(D[2], 100, { account: "U1", currency: "EUR" })] }),
     ]);
     expect(totals.net_flows).toBe(0);
+  });
+
+  test("take a conversion's commission in the currency that it was paid in", () => {
+    const terms = {
+      assetCategory: "CASH",
+      currency: "JPY",
+      fxRateToBase: 0.0065,
+      ibCommission: -2,
+      ibCommissionCurrency: "USD",
+    };
+    const trades = [trade(D[1], "USD.JPY", -100, 154, terms)];
+    expect(measure([valued("U1", [1000, 998], { trades })]).totals).toMatchObject({ costs: -2, market: 0 });
   });
 
   test("without a rate give a return only in the base currency", () => {

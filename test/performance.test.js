@@ -89,6 +89,11 @@ describe("periods", () => {
     expect(totals).toMatchObject({ mwr: 0.21, mwr_annual: 0.1 });
   });
 
+  test("of one day have a money-weighted return that is the time-weighted one", () => {
+    const { totals } = measure([valued("U1", [1000, 101000], { cashTransactions: [deposit(D[1], 99000)] })]);
+    expect(totals).toMatchObject({ twr: 0.01, mwr: 0.01 });
+  });
+
   test("have months that link to the whole, and a headline of their own", () => {
     const values = DAYS.slice(0, 30).map((_, index) => (index < 22 ? 1000 : index < 29 ? 1100 : 990));
     const answer = measure([valued("U1", values)]);
@@ -161,6 +166,11 @@ describe("what is not known", () => {
       day(1, [220, 242], { depositsWithdrawals: 0, twr: 10 }),
     ]);
     expect(accounts[0]).toMatchObject({ net_flows: 100, gain: 42, twr: 0.21, ibkr_twr: 0.21 });
+  });
+
+  test("IBKR's flows of several days are not taken for those of the last", () => {
+    const account = valued("U1", [100, 600, 600], { transfers: null, navChange: { depositsWithdrawals: 500 } });
+    expect(measure([account], { period: "day" }).totals.gain).toBeNull();
   });
 
   test("IBKR's return of other days does not stand beside ours", () => {

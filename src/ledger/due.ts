@@ -19,16 +19,18 @@ const dueSchema = z.object({
   ...dividendDueSchema.pick({ ex_date: true, pay_date: true, net_amount: true, currency: true }).shape,
 });
 
-export const dividendsDueSchema = list(
-  dueSchema,
-  `The next ${MOST_IN_HEADLINE} dividends that are past their ex-date and not yet paid. Null unless every account's query has "${BOXES.dividends_due}".`,
-).nullable();
+export const dividendsDueSchema = z
+  .array(dueSchema)
+  .nullable()
+  .describe(
+    `The next ${MOST_IN_HEADLINE} dividends that are past their ex-date and not yet paid. Null unless every account's query has "${BOXES.dividends_due}".`,
+  );
 
 export const duesSchema = z.object({
-  dividends_due: list(
-    dueSchema,
-    "Past their ex-date and not yet paid, soonest first, whatever the period. Null if not ticked.",
-  ).nullable(),
+  dividends_due: z
+    .array(dueSchema)
+    .nullable()
+    .describe("Past their ex-date and not yet paid, soonest first, whatever the period. Null if not ticked."),
   dividends_due_total: amount("Their net amount in the household's currency."),
   dividends_due_reason: maybeText("Names an account whose dividends due are unknown, and so not in the list."),
 });

@@ -1,7 +1,7 @@
 import type { CorporateAction } from "../model/activity.ts";
 import type { Instrument } from "../model/instrument.ts";
 import { compareText, groupBy } from "../model/lists.ts";
-import { plainTicker, tickerOfRoot } from "../model/option-symbol.ts";
+import { parseOptionSymbol, plainTicker, tickerOfRoot } from "../model/option-symbol.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import type { Books } from "./books.ts";
 
@@ -14,7 +14,8 @@ export interface Stock {
 }
 
 export const isShares = ({ asset_class }: Instrument): boolean => asset_class === "stock" || asset_class === "fund";
-export const isCalled = (stock: Stock, symbol: string): boolean => stock.tickers.has(plainTicker(symbol));
+export const isCalled = (stock: Stock, symbol: string): boolean =>
+  stock.tickers.has(plainTicker(parseOptionSymbol(symbol)?.root.replace(/\d$/, "") ?? symbol));
 
 /** IBKR marks the outgoing leg of an action with `.OLD`, and sometimes with a time stamp before the ticker. */
 const cleaned = (symbol: string): string => symbol.replace(/\.OLD\d*$/, "").replace(/^\d{8,}(?=[A-Z])/, "");

@@ -1,57 +1,20 @@
 import { type Day, earlier } from "../model/dates.ts";
-import { compareText, groupBy } from "../model/lists.ts";
-import { cents, sum, times } from "../model/money.ts";
+import { compareText, distinct, groupBy } from "../model/lists.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import type { Books } from "./books.ts";
 import { isWithin, type Period } from "./periods.ts";
 import { sightsOf } from "./sight.ts";
 import { isCalled, type Stock } from "./stocks.ts";
 import { type Track, tracksOf } from "./tracks.ts";
-import { doNotBuy, doNotSell, putsAtRisk, tidyShares } from "./wash-ahead.ts";
+import { doNotBuy, doNotSell, putsAtRisk } from "./wash-ahead.ts";
 import { byTime, dealsOf } from "./wash-deals.ts";
+import { brokerRows, foundRows } from "./wash-found.ts";
 import { DUST, heldOf } from "./wash-lots.ts";
-import { isOnShares, type Loss, type Match, matchLosses } from "./wash-matching.ts";
-import { familyOf, isPermanentIn, partiesOf } from "./wash-parties.ts";
+import { isOnShares, type Loss, matchLosses } from "./wash-matching.ts";
+import { familyOf, partiesOf } from "./wash-parties.ts";
 import { windowAround } from "./wash-queue.ts";
-import { FLAGS, type WashLists, type WashSale, type WashSaleWatch } from "./wash-schema.ts";
+import type { BrokerWash, WashLists, WashSaleWatch } from "./wash-schema.ts";
 import { scopeOf } from "./wash-scope.ts";
-
-/** The fills of one order, and the lots of one sale, make one row. */
-function rowsOf(matches: Match[]): WashSale[] {
-  const key = ({ loss: { sale }, replacement, flag, carried }: Match) =>
-    [sale, replacement]
-      .map(({ party, date, instrument }) => `${party.account_id} ${date} ${instrument.symbol}`)
-      .join() +
-    flag +
-    carried?.heldSince;
-  return [...groupBy(matches, key).values()].map((same) => {
-    const { loss, replacement, flag, carried } = same[0];
-    const { party, stock, instrument, date, scale, fill } = loss.sale;
-    const disallowed = sum(same.map((match) => times(match.loss.each, match.shares)));
-    const paid = carried ? sum(same.map((match) => times(match.replacement.paid, match.shares))) : null;
-    return {
-      account_id: party.account_id,
-      alias: party.alias,
-      symbol: stock.symbol,
-      sold: instrument.symbol,
-      sold_on: date,
-      shares: tidyShares(same.reduce((total, { shares }) => total + shares, 0) / scale),
-      loss_disallowed: cents(disallowed),
-      currency: fill?.currency ?? stock.currency,
-      permanent: isPermanentIn(replacement.party),
-      replacement_account_id: replacement.party.account_id,
-      replacement_alias: replacement.party.alias,
-      replacement: replacement.instrument.symbol,
-      bought_on: replacement.date,
-      certainty: flag ? "flagged" : "stated",
-      flag,
-      reason: flag && FLAGS[flag],
-      replacement_basis: cents(sum([paid, disallowed])),
-      replacement_held_since: carried?.heldSince ?? null,
-      adjusted_by_broker: replacement.party === party && replacement.isAdjusted,
-    };
-  });
-}
 
 export interface WashQuestion {
   /** Of the sales in `found`. The other lists are always those of today. */
@@ -74,13 +37,16 @@ function familiesAsked(tracks: Track[], since: Day, symbol: string | undefined):
 const largestFirst = <Row extends { loss_at_risk: number | null; symbol: string }>(rows: Row[]): Row[] =>
   rows.sort((a, b) => (b.loss_at_risk ?? 0) - (a.loss_at_risk ?? 0) || compareText(a.symbol, b.symbol));
 
-/** `books` and `accounts` are the whole household's. `unsettled` are today's open losses that no list states. */
-export function washSales(
-  books: Books,
-  accounts: Account[],
-  today: Day,
-  question: WashQuestion,
-): WashLists & { unsettled: Loss[] } {
+export interface WashSales extends WashLists {
+  broker_adjustments: BrokerWash[];
+  /** Losses that are open today and that no list states: on options, on short sales, or of unknown size. */
+  unsettled: Loss[];
+  /** Today's tickers of the stocks that have had the symbol asked for. */
+  names: string[];
+}
+
+/** `books` and `accounts` are the whole household's. */
+export function washSales(books: Books, accounts: Account[], today: Day, question: WashQuestion): WashSales {
   const { period, symbol, accountIds } = question;
   const { parties, leftOut } = partiesOf(books);
   const sightOf = sightsOf(books, accounts);
@@ -114,7 +80,10 @@ export function washSales(
         return party ? { party, held } : [];
       });
       return {
-        found: rowsOf(
+        adjustments: deals
+          .filter(({ fill, party, date }) => fill?.washes.length && isWithin(period, date) && isShown(party))
+          .flatMap(brokerRows),
+        found: foundRows(
           matches.filter(
             ({ loss: { sale }, replacement }) =>
               isWithin(period, sale.date) && (isShown(sale.party) || isShown(replacement.party)),
@@ -153,8 +122,12 @@ export function washSales(
       largestFirst(results.flatMap((result) => result.puts)),
       isUnknownToday || (lacksPositions && buys.length > 0),
     ),
-    scope: scopeOf({ parties: all, leftOut, sightOf, losses, period, today, count: found.length }),
+    scope: scopeOf({ parties: all, leftOut, sightOf, losses, question, today, count: found.length }),
+    broker_adjustments: results.flatMap((result) => result.adjustments).sort((a, b) => compareText(b.date, a.date)),
     unsettled: results.flatMap((result) => result.unsettled),
+    names: symbol
+      ? distinct(tracks.filter(({ stock }) => isCalled(stock, symbol)).map(({ stock }) => stock.symbol))
+      : [],
   };
 }
 

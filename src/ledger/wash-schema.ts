@@ -54,6 +54,7 @@ export const washSaleSchema = z.object({
 
 export const brokerWashSchema = z.object({
   account_id: accountId,
+  alias,
   symbol: text("IBKR's symbol."),
   date: day("Date of the trade that carries it."),
   quantity: amount("Shares or contracts."),
@@ -135,6 +136,7 @@ export const washSaleWatchSchema = washListsSchema.extend({
 
 export type Flag = keyof typeof FLAGS;
 export type WashSale = z.infer<typeof washSaleSchema>;
+export type BrokerWash = z.infer<typeof brokerWashSchema>;
 export type DoNotBuy = z.infer<typeof doNotBuySchema>;
 export type DoNotSell = z.infer<typeof doNotSellSchema>;
 export type PutAtRisk = z.infer<typeof putAtRiskSchema>;

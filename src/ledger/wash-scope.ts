@@ -1,12 +1,13 @@
 import { type Day, earlier } from "../model/dates.ts";
 import { counted } from "../model/labels.ts";
 import { distinct } from "../model/lists.ts";
-import { overlap, type Period } from "./periods.ts";
+import { overlap } from "./periods.ts";
 import { howToFill, type Sight } from "./sight.ts";
 import { DUST } from "./wash-lots.ts";
 import { isOnShares, type Loss } from "./wash-matching.ts";
 import type { Party } from "./wash-parties.ts";
 import { windowAround } from "./wash-queue.ts";
+import type { WashQuestion } from "./wash-sales.ts";
 import type { WashScope } from "./wash-schema.ts";
 
 const NAMES_SHOWN = 5;
@@ -23,13 +24,14 @@ interface Search {
   sightOf(id: string): Sight;
   /** Those of the period, and those whose window is open today. */
   losses: Loss[];
-  period: Period;
+  question: WashQuestion;
   today: Day;
   count: number;
 }
 
 /** What was searched, and what could not be seen. */
-export function scopeOf({ parties, leftOut, sightOf, losses, period, today, count }: Search): WashScope {
+export function scopeOf({ parties, leftOut, sightOf, losses, question, today, count }: Search): WashScope {
+  const { period, symbol, accountIds } = question;
   const seen = parties.filter(({ account_id }) => sightOf(account_id).hasTrades);
   const blind = parties.filter(({ account_id }) => !sightOf(account_id).hasTrades);
   const current = seen.filter(({ ended_on }) => ended_on === null);
@@ -55,9 +57,11 @@ export function scopeOf({ parties, leftOut, sightOf, losses, period, today, coun
       .holes.filter((hole) => overlap(hole, searched))
       .map((hole) => `The ledger of ${named([party])} lacks ${hole.from} to ${hole.to}. ${howToFill(hole)}`),
   );
+  const chosen = parties.filter(({ account_id }) => accountIds?.has(account_id));
+  const sales = `sales${symbol ? ` of ${symbol.toUpperCase()}` : ""} from ${period.from} to ${period.to}${chosen.length > 0 ? `, made or replaced in ${named(chosen)}` : ""}`;
   const notes = [
     through &&
-      `${count === 0 ? "None" : counted(count, "match", "matches")} found in these accounts through ${through}: ${named(seen)}.`,
+      `${count === 0 ? "None" : counted(count, "match", "matches")} found in these accounts through ${through}: ${named(seen)}. That is among ${sales}.`,
     blind.length > 0 &&
       `The trades of ${named(blind)} are unknown. Tick Trades in the Flex query, with Closed Lots and Wash Sales.`,
     isOpen && "The window is still open: a later purchase can wash a recent loss.",

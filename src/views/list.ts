@@ -12,6 +12,8 @@ import { performance } from "./performance.ts";
 import { positions } from "./positions.ts";
 import { summary } from "./summary.ts";
 import type { View } from "./view.ts";
+import { washSalesView } from "./wash-sales.ts";
+import { wheel } from "./wheel.ts";
 
 /** In the order of the help, the tools and the manual. */
 export const VIEWS: View[] = [
@@ -30,4 +32,6 @@ export const VIEWS: View[] = [
   performance,
   income,
   gains,
+  wheel,
+  washSalesView,
 ];

@@ -1,0 +1,193 @@
+import * as z from "zod";
+import { coverageOf } from "../ledger/coverage.ts";
+import { askedPeriod } from "../ledger/periods.ts";
+import { purchaseSchema, purchaseToday } from "../ledger/wash-purchase.ts";
+import { recentSales, washSales } from "../ledger/wash-sales.ts";
+import { brokerWashSchema, type WashSale, washListsSchema } from "../ledger/wash-schema.ts";
+import { earlier } from "../model/dates.ts";
+import { amount, list, text } from "../model/fields.ts";
+import { accountName, money, symbolLabel } from "../model/labels.ts";
+import { distinct } from "../model/lists.ts";
+import { convert, sum } from "../model/money.ts";
+import { selectBooks } from "../query/books.ts";
+import { periodAsked, periodInput, periodOutput } from "../query/period.ts";
+import { type Block, lines, table } from "../render/blocks.ts";
+import { symbol } from "./inputs.ts";
+import { view } from "./view.ts";
+
+const effectOf = ({ permanent }: { permanent: boolean | null }): string | null =>
+  permanent === null ? null : permanent ? "lost for good" : "deferred";
+const buyerOf = (row: WashSale): string => row.replacement_alias ?? row.replacement_account_id;
+
+function foundBlocks(found: WashSale[]): Block[] {
+  const flagged = found.filter((row) => row.flag);
+  return [
+    table(
+      "found",
+      found.filter((row) => !row.flag),
+      [
+        ["Sold", "date", (row) => row.sold_on],
+        ["Account", "text", accountName],
+        ["Symbol", "text", (row) => row.symbol],
+        ["Shares", "number", (row) => row.shares],
+        ["Disallowed", "money", (row) => row.loss_disallowed],
+        ["Currency", "text", (row) => row.currency],
+        ["Bought", "date", (row) => row.bought_on],
+        ["In", "text", buyerOf],
+        ["Loss is", "text", effectOf],
+        ["New basis", "money", (row) => row.replacement_basis ?? undefined, "minor"],
+      ],
+      "Wash sales",
+    ),
+    table(
+      "flagged",
+      flagged,
+      [
+        ["Closed", "date", (row) => row.sold_on],
+        ["Account", "text", accountName],
+        ["What", "text", (row) => symbolLabel(row.sold, row.sold_on)],
+        ["At most", "money", (row) => row.loss_disallowed],
+        ["Currency", "text", (row) => row.currency],
+        ["Replaced", "date", (row) => row.bought_on],
+        ["In", "text", (row) => buyerOf(row) + (row.permanent ? " (for good)" : "")],
+        ["By", "text", (row) => symbolLabel(row.replacement, row.bought_on), "minor"],
+        ["Why", "text", (row) => row.flag?.replaceAll("_", " ")],
+      ],
+      "Possible wash sales",
+    ),
+    lines("flags", distinct(flagged.map((row) => `${row.flag?.replaceAll("_", " ")}: ${row.reason}.`))),
+  ];
+}
+
+export const washSalesView = view({
+  name: "wash-sales",
+  tool: "get_wash_sales",
+  summary: "US wash sales across accounts, and what not to buy or sell yet",
+  description:
+    "US wash sales across all accounts, IRAs included: those found, what not to buy or sell until when, and short puts that would wash a loss. Give `symbol` and `account` to learn whether buying it there today would wash one. Data, not advice.",
+  input: { ...periodInput("ytd"), symbol },
+  output: () => ({
+    ...periodOutput(),
+    purchase_today: purchaseSchema.nullable().describe("What buying `symbol` today would do. Null without a symbol."),
+    totals: z
+      .object({
+        currency: text("The household's."),
+        deferred: amount("Stated losses that moved into a replacement's cost. One that is washed again counts again."),
+        permanent: amount("Stated losses that are gone for good."),
+        flagged: amount("The most that flagged matches could add."),
+      })
+      .describe("Of `found`."),
+    ...washListsSchema.shape,
+    broker_adjustments: list(
+      brokerWashSchema,
+      "IBKR's own wash-sale rows of the period. They overlap `found`, so never add the two.",
+    ),
+  }),
+  list: "found",
+  answer(data, question) {
+    const { head, books, household, portfolio } = selectBooks(data, question);
+    const { symbol, period, from, to } = question;
+    const today = head.reference_date;
+    const accounts = portfolio?.accounts ?? [];
+    const accountIds = books === household ? undefined : new Set(books.accounts.map(({ account_id }) => account_id));
+    // In January, a purchase still washes December's losses.
+    const usual = { from: earlier(askedPeriod({ period: "ytd" }, head.as_of).from, recentSales(head.as_of).from) };
+    const coverage = coverageOf(household, ["trades"]).asked(
+      period || from || to ? periodAsked(question, "ytd") : usual,
+      head.as_of,
+    );
+    const result = washSales(household, accounts, today, { period: coverage.period, symbol, accountIds });
+    const { unsettled, names, ...lists } = result;
+    const total = (counts: (row: WashSale) => unknown) =>
+      lists.found &&
+      sum(
+        lists.found
+          .filter(counts)
+          .map((row) => convert(row.loss_disallowed, household.rateOn(row.currency, row.sold_on))),
+      );
+    return {
+      ...head,
+      ...coverage,
+      purchase_today: symbol
+        ? purchaseToday(household, accounts, result, { symbol, accountIds, today, isStale: head.stale })
+        : null,
+      totals: {
+        currency: household.currency,
+        deferred: total((row) => !row.flag && !row.permanent),
+        permanent: total((row) => !row.flag && row.permanent),
+        flagged: total((row) => row.flag),
+      },
+      ...lists,
+    };
+  },
+  blocks: ({ purchase_today, found, totals, period, reference_date, scope, ...answer }) => [
+    lines("purchase_today", [purchase_today?.text]),
+    table(
+      "do_not_buy",
+      answer.do_not_buy ?? [],
+      [
+        ["Symbol", "text", (row) => row.symbol],
+        ["Sold", "date", (row) => row.sold_on],
+        ["Shares", "number", (row) => row.shares],
+        ["Loss at risk", "money", (row) => row.loss_at_risk],
+        ["Currency", "text", (row) => row.currency],
+        ["Buy again on", "date", (row) => row.buy_again_on],
+        [
+          "Note",
+          "text",
+          (row) => (row.dividend_on ? `reinvesting the dividend of ${row.dividend_on} counts` : undefined),
+        ],
+      ],
+      "Buying these or their calls, in any account, would wash a loss",
+    ),
+    table(
+      "do_not_sell",
+      answer.do_not_sell ?? [],
+      [
+        ["Account", "text", accountName],
+        ["Symbol", "text", (row) => row.symbol],
+        ["Shares", "number", (row) => row.shares],
+        ["Loss at risk", "money", (row) => row.loss_at_risk],
+        ["For good", "money", (row) => (row.permanent_loss === 0 ? undefined : row.permanent_loss)],
+        ["Currency", "text", (row) => row.currency],
+        ["Bought", "date", (row) => row.bought_on],
+        ["Clear on", "date", (row) => row.clear_on],
+        ["If assigned", "text", (row) => (row.call ? symbolLabel(row.call, reference_date) : undefined)],
+      ],
+      "A loss on these would be washed by a recent purchase",
+    ),
+    table(
+      "puts_at_risk",
+      answer.puts_at_risk ?? [],
+      [
+        ["Account", "text", accountName],
+        ["Put", "text", (row) => row.label],
+        ["Loss at risk", "money", (row) => row.loss_at_risk],
+        ["Currency", "text", (row) => row.currency],
+        ["Loss would be", "text", effectOf],
+        ["If assigned by", "date", (row) => row.washes_until],
+        ["Note", "text", (row) => (row.expires_in_window === false ? "only if assigned early" : undefined)],
+      ],
+      "Assignment of these puts would wash a loss",
+    ),
+    ...foundBlocks(found ?? []),
+    table(
+      "broker_adjustments",
+      answer.broker_adjustments,
+      [
+        ["Date", "date", (row) => row.date],
+        ["Account", "text", accountName],
+        ["Symbol", "text", (row) => symbolLabel(row.symbol, row.date)],
+        ["Quantity", "number", (row) => row.quantity],
+        ["Added to gain", "gain", (row) => row.amount],
+        ["Currency", "text", (row) => row.currency],
+      ],
+      "IBKR's own adjustments, which overlap those above",
+    ),
+    lines("scope", [
+      !!found?.length &&
+        `Sales of ${period.from} to ${period.to}, in ${totals.currency}: ${money(totals.deferred)} deferred, ${money(totals.permanent)} lost for good${totals.flagged === 0 ? "" : `, and possibly ${money(totals.flagged)} more`}.`,
+      ...scope.notes,
+    ]),
+  ],
+});

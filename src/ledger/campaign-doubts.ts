@@ -16,12 +16,13 @@ export const unticked = (...sections: Section[]): Doubt => ({
   text: `Tick ${sections.map((section) => BOXES[section]).join(" and ")} in the Flex query, then fetch its days again with \`run --from\`, or \`import\` them.`,
 });
 
-function beforeLedger(since: Day, { from }: Sight): Doubt {
+function beforeLedger(since: Day, { from, to, snapshot }: Sight): Doubt {
+  const orSince = snapshot && snapshot.as_of > to ? `, or has changed since the statement of ${to}` : "";
   const isDated = since !== BEGINNING && since < from;
   const fix = howToFill({ from: isDated ? since : addDays(from, -365), to: weekdayBefore(from) });
   return {
     code: "history_incomplete",
-    text: `It began before the ledger, which starts on ${from}. ${fix}${isDated ? "" : " Go further back if it is older."}`,
+    text: `It began before the ledger, which starts on ${from}${isDated ? "" : orSince}. ${fix}${isDated ? "" : " Go further back if it is older."}`,
   };
 }
 

@@ -9,7 +9,7 @@ import { wholeStory } from "./unseen.ts";
 import type { Party } from "./wash-parties.ts";
 
 /** A move as the wash-sale rule needs it. Its sizes are in today's shares, so that they compare across a split. */
-export interface Deal extends Move {
+export interface Deal extends Pick<Move, "kind" | "date" | "instrument" | "quantity" | "fill"> {
   party: Party;
   stock: Stock;
   opened: number;
@@ -21,6 +21,9 @@ export interface Deal extends Move {
   /** IBKR adjusts this account's wash sales in this stock itself. */
   isAdjusted: boolean;
 }
+
+/** Nine places keep a million shares right to the cent. */
+export const perShare = (amount: Amount, shares: Amount): Amount => divide(amount, shares, 9);
 
 const deliveryKey = (date: Day, right: string | null, strike: Amount): string => `${date} ${right} ${strike}`;
 
@@ -53,21 +56,26 @@ export function dealsOf(tracks: Track[], parties: Map<string, Party>, sightOf: (
     const isAdjusted = moves.some(({ fill }) => fill?.washes.length);
     const held = new Map<string, number>();
     for (const move of moves) {
-      const { quantity, instrument, fill } = move;
+      const { kind, date, quantity, instrument, fill } = move;
       if (quantity === 0) continue;
       const leg = legOf(instrument);
       const before = held.get(leg) ?? 0;
       held.set(leg, sum([before, quantity]) ?? 0);
-      if (move.kind === "reshaping") {
+      if (kind === "reshaping") {
         const ratio = move.ratio ?? (before + quantity) / before;
-        if (leg === SHARES && ratio > 0 && Number.isFinite(ratio)) splits.set(move.date, ratio);
+        if (leg === SHARES && ratio > 0 && Number.isFinite(ratio)) splits.set(date, ratio);
         continue;
       }
       const size = leg === SHARES ? 1 : (instrument.multiplier ?? 100);
       const closed = before * quantity < 0 ? Math.min(Math.abs(before), Math.abs(quantity)) * size : 0;
-      const paid = fill && leg === SHARES && quantity > 0 ? minus(divide(move.cash, -quantity), premiumOf(fill)) : null;
+      const paid =
+        fill && leg === SHARES && quantity > 0 ? minus(perShare(move.cash, -quantity), premiumOf(fill)) : null;
       deals.push({
-        ...move,
+        kind,
+        date,
+        instrument,
+        quantity,
+        fill,
         party,
         stock: track.stock,
         opened: Math.abs(quantity) * size - closed,

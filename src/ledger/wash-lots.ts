@@ -1,8 +1,8 @@
 import type { Trade } from "../model/activity.ts";
 import type { Day } from "../model/dates.ts";
 import { compareText } from "../model/lists.ts";
-import { type Amount, divide, minus, sum, times } from "../model/money.ts";
-import type { Deal } from "./wash-deals.ts";
+import { type Amount, minus, sum, times } from "../model/money.ts";
+import { type Deal, perShare } from "./wash-deals.ts";
 
 /** Counts of shares are scaled by splits, so they are not exact. */
 export const DUST = 1e-6;
@@ -111,8 +111,8 @@ export function inventory() {
   /** Without Closed Lots: the oldest shares, each with its own gain if their costs add up to IBKR's. */
   function inferred({ fill, closed }: Deal): BrokerLot[] {
     const parts = oldestOf(closed);
-    const gain = fill ? divide(known(gainOf(fill), fill.cost_basis), closed) : null;
-    const cost = divide(fill?.cost_basis ?? null, -closed);
+    const gain = fill ? perShare(known(gainOf(fill), fill.cost_basis), closed) : null;
+    const cost = perShare(fill?.cost_basis ?? null, -closed);
     const paid = sum(parts.map(({ opening, shares }) => times(opening.deal.paid, shares)));
     const lot = {
       shares: closed,
@@ -137,8 +137,8 @@ export function inventory() {
         const named = byId.get(opening_id);
         return {
           shares,
-          gain: divide(known(realized_pnl, cost_basis), shares),
-          cost: divide(cost_basis, shares),
+          gain: perShare(known(realized_pnl, cost_basis), shares),
+          cost: perShare(cost_basis, shares),
           openedOn: opened_on,
           heldSince: held_since,
           among: named ? [named] : (byDay.get(opened_on) ?? undated),

@@ -1,10 +1,10 @@
 import { addDays, type Day, daysBetween } from "../model/dates.ts";
 import { compareText, groupBy } from "../model/lists.ts";
-import { type Amount, divide, minus, times } from "../model/money.ts";
+import { type Amount, minus, times } from "../model/money.ts";
 import type { Period } from "./periods.ts";
-import { byTime, type Deal } from "./wash-deals.ts";
+import { byTime, type Deal, perShare } from "./wash-deals.ts";
 import { DUST, gainOf, inventory, type Opening, type Piece } from "./wash-lots.ts";
-import { type Queue, queueOf, windowAround } from "./wash-queue.ts";
+import { type Queue, queueOf } from "./wash-queue.ts";
 import type { Flag } from "./wash-schema.ts";
 
 export interface Loss {
@@ -39,7 +39,7 @@ function flagOf({ sale, each }: Loss, piece: Piece, bought: Deal): Flag | null {
   if (buyer.kind === "ira" && buyer.owner !== seller.owner) return "other_owners_ira";
   if (piece.from?.deal.fill ? byTime(bought, piece.from.deal) < 0 : bought.date < (piece.openedOn ?? ""))
     return "bought_before_lot";
-  const cost = divide(sale.fill?.cost_basis ?? null, -sale.closed);
+  const cost = perShare(sale.fill?.cost_basis ?? null, -sale.closed);
   const mayBeTheSold =
     buyer === seller && byTime(bought, sale) < 0 && Math.abs(minus(cost, bought.paid) ?? 0) < (each ?? 0) / 100;
   if (sale.fill?.lots.length === 0 && mayBeTheSold) return "lots_unknown";
@@ -53,7 +53,7 @@ function seemsInTheMoney({ instrument, fill }: Deal, sale: Deal): boolean {
 }
 
 /** Matches the losses in one stock with what replaced them. `similar` are the deals in stocks much like it. */
-export function matchLosses(deals: Deal[], similar: Deal[]) {
+export function matchLosses(deals: Deal[], similar: Deal[], windowAround: (day: Day) => Period) {
   const matches: Match[] = [];
   const losses: Loss[] = [];
   const traded = deals.filter((deal) => deal.fill && deal.opened > DUST);
@@ -158,7 +158,7 @@ export function matchLosses(deals: Deal[], similar: Deal[]) {
   function flagOtherLoss(sale: Deal): void {
     const gain = sale.fill && sale.party.kind !== "ira" ? gainOf(sale.fill) : null;
     if (gain === null || gain >= 0) return;
-    const loss = { sale, each: divide(-gain, sale.closed), unmatched: 0 };
+    const loss = { sale, each: perShare(-gain, sale.closed), unmatched: 0 };
     // The new leg of a roll can be stamped before the old one.
     const isLater = (deal: Deal) => deal.instrument.symbol !== sale.instrument.symbol || byTime(deal, sale) >= 0;
     const days = { from: sale.date, to: windowAround(sale.date).to };

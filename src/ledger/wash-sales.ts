@@ -62,6 +62,9 @@ export function washSales(books: Books, accounts: Account[], today: Day, questio
   );
   const payDays = ({ symbol }: Stock) => due.get(symbol)?.flatMap(({ pay_date }) => pay_date ?? []) ?? [];
 
+  const windows = new Map([...new Set(books.fills.map(({ date }) => date))].map((day) => [day, windowAround(day)]));
+  const windowOf = (day: Day) => windows.get(day) ?? windowAround(day);
+
   const results = familiesAsked(tracks, earlier(period.from, recently), symbol).flatMap((family) => {
     const stocks = [...groupBy(family, ({ stock }) => stock)].map(([stock, own]) => ({
       stock,
@@ -70,7 +73,7 @@ export function washSales(books: Books, accounts: Account[], today: Day, questio
     }));
     return stocks.map(({ stock, own, deals }) => {
       const similar = stocks.flatMap((other) => (other.stock === stock ? [] : other.deals)).sort(byTime);
-      const { matches, losses, purchases } = matchLosses(deals, similar);
+      const { matches, losses, purchases } = matchLosses(deals, similar, windowOf);
       const unmatched = losses.filter((loss) => loss.sale.date >= recently && loss.unmatched > DUST);
       const isStated = (loss: Loss) => isOnShares(loss) && loss.each !== null;
       const open = unmatched.filter(isStated);
@@ -147,7 +150,7 @@ export function washSaleWatch(books: Books, accounts: Account[], today: Day): Wa
     do_not_buy: first(do_not_buy),
     do_not_sell: first(do_not_sell),
     puts_at_risk: first(puts_at_risk),
-    scope: { ...scope, account_ids: scope.account_ids.slice(0, 100), left_out: scope.left_out.slice(0, WATCHED) },
+    scope,
     left_off: [found, do_not_buy, do_not_sell, puts_at_risk].reduce(
       (total, rows) => total + Math.max(0, (rows?.length ?? 0) - WATCHED),
       0,

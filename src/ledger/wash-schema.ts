@@ -104,10 +104,10 @@ export const putAtRiskSchema = z.object({
 });
 
 export const washScopeSchema = z.object({
-  account_ids: list(z.string(), "The accounts that were searched."),
+  account_ids: list(z.string(), "The accounts that were searched, up to 20."),
   left_out: list(
     z.object({ account_id: accountId, reason: text("Why.") }),
-    "Accounts to which US rules do not seem to apply.",
+    "Accounts to which US rules do not seem to apply, up to 20.",
   ),
   from: maybeDay("First day from which all searched accounts have trades."),
   through: maybeDay("Last day up to which they all do."),

@@ -11,6 +11,7 @@ import type { WashQuestion } from "./wash-sales.ts";
 import type { WashScope } from "./wash-schema.ts";
 
 const NAMES_SHOWN = 5;
+const MOST_LISTED = 20;
 
 function named(parties: Party[]): string {
   const names = distinct(parties).map(({ alias, account_id }) => alias ?? account_id);
@@ -80,8 +81,8 @@ export function scopeOf({ parties, leftOut, sightOf, losses, question, today, co
     "Other brokers and workplace plans are unseen. These are US rules, as data and not as tax advice.",
   ];
   return {
-    account_ids: seen.map(({ account_id }) => account_id),
-    left_out: leftOut,
+    account_ids: seen.slice(0, MOST_LISTED).map(({ account_id }) => account_id),
+    left_out: leftOut.slice(0, MOST_LISTED),
     from,
     through,
     window_open: isOpen,

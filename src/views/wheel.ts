@@ -15,6 +15,7 @@ import { symbol } from "./inputs.ts";
 import { view } from "./view.ts";
 
 const USUAL_EVENTS = 3;
+const CAMPAIGNS_WITH_EVENTS = 100;
 const EVENTS_FOR_AN_AGENT = 30;
 const REASONS_SHOWN = 10;
 
@@ -47,7 +48,10 @@ export const wheel = view({
       .describe("Of the campaigns listed."),
     campaigns: list(
       campaignSchema.extend({
-        events: list(eventSchema, `Newest first: the last ${USUAL_EVENTS}, or all of them when a symbol is given.`),
+        events: list(
+          eventSchema,
+          `Newest first: all of them when a symbol is given, else the last ${USUAL_EVENTS} of the first ${CAMPAIGNS_WITH_EVENTS} campaigns.`,
+        ),
         more_events: flag("It has earlier events than these. `activity` lists them too."),
       }),
       "Open ones first, then the most recently closed.",
@@ -59,7 +63,13 @@ export const wheel = view({
     const eventsOf = campaignEvents(books);
     const campaigns = campaignsWithMoves(books, accounts, { symbol, open: status === "open" })
       .filter(({ campaign }) => status !== "closed" || !isOpen(campaign))
-      .map(({ campaign, moves }) => ({ ...campaign, ...eventsOf(moves, symbol ? Infinity : USUAL_EVENTS) }));
+      .map(({ campaign, moves }, index) => {
+        const isTold = symbol || index < CAMPAIGNS_WITH_EVENTS;
+        return Object.assign(
+          campaign,
+          isTold ? eventsOf(moves, symbol ? Infinity : USUAL_EVENTS) : { events: [], more_events: true },
+        );
+      });
     const coverage = coverageOf(books, EVENT_SECTIONS).asked({ period: "all" }, head.as_of);
     const lacksTrades = coverage.missing_sections.some(({ section }) => section === "trades");
     const profitOf = (some: Campaign[]) =>

@@ -124,6 +124,7 @@ export function ledgerAttention(
   accounts: Account[],
   since: Day | null | undefined,
   today: Day,
+  washes: WashLists = washSales(books, accounts, today, { period: recentSales(today) }),
 ): Attention[] {
   const newest = books.statements.at(-1)?.to;
   if (!newest) return [];
@@ -131,7 +132,6 @@ export function ledgerAttention(
   const shorts = accounts.flatMap(({ account_id, positions }) =>
     positions.filter(isOption).flatMap((position) => (position.quantity < 0 ? { account_id, position } : [])),
   );
-  const washes = washSales(books, accounts, today, { period: recentSales(today) });
   const entries = assignments(books, news)
     .concat(
       newWashes(books, washes.found ?? [], news),

@@ -1,19 +1,35 @@
 import type { Day } from "../model/dates.ts";
 import { symbolKey } from "../model/instrument.ts";
 import { counted } from "../model/labels.ts";
+import { unanimous } from "../model/lists.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import type { Candidate } from "../portfolio/schema/candidate.ts";
 import type { Books } from "./books.ts";
 import { campaignsOf } from "./campaigns.ts";
 import { recentSales, washSales } from "./wash-sales.ts";
+import type { WashLists } from "./wash-schema.ts";
 
 const holdingKey = (row: Pick<Candidate, "account_id" | "symbol" | "currency">) =>
   `${row.account_id}\n${symbolKey(row)}`;
 
-/** Fills in what only the ledger knows. `books` and `accounts` are the whole household's, since a wash crosses accounts. */
-export function withLedger(candidates: Candidate[], books: Books, accounts: Account[], today: Day): Candidate[] {
-  const campaigns = new Map(campaignsOf(books, accounts, { open: true }).map((open) => [holdingKey(open), open]));
-  const { do_not_sell, do_not_buy } = washSales(books, accounts, today, { period: recentSales(today) });
+/**
+ * Fills in what only the ledger knows. `books` and `accounts` are the whole household's, since a wash crosses accounts.
+ * A caller that has today's wash sales passes them, to save the search.
+ */
+export function withLedger(
+  candidates: Candidate[],
+  books: Books,
+  accounts: Account[],
+  today: Day,
+  washes?: WashLists,
+): Candidate[] {
+  if (candidates.length === 0) return candidates;
+  const symbol = unanimous(candidates.map((candidate) => candidate.symbol)) ?? undefined;
+  const campaigns = new Map(
+    campaignsOf(books, accounts, { open: true, symbol }).map((open) => [holdingKey(open), open]),
+  );
+  const { do_not_sell, do_not_buy } =
+    washes ?? washSales(books, accounts, today, { period: recentSales(today), symbol });
   const sales = new Map(do_not_sell?.filter(({ call }) => call === null).map((sale) => [holdingKey(sale), sale]));
   const purchases = new Map(do_not_buy?.map((purchase) => [symbolKey(purchase), purchase]));
   return candidates.map((candidate) => {

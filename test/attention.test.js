@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { notice, withAliases, worstFirst } from "../src/portfolio/attention.ts";
 import { portfolioOf } from "../src/query/data.ts";
 import { allAttentionLines } from "../src/views/envelope.ts";
-import { codes, directoryOf, snapshotOf } from "./support/snapshot.js";
-import { contract, shares } from "./support/xml.js";
+import { codes, directoryOf, snapshotOf, snapshotOfXml } from "./support/snapshot.js";
+import { contract, shares, statement } from "./support/xml.js";
 
 const put = (underlying, count, more) => contract(underlying, count, { right: "P", ...more });
 const amounts = ({ attention }) => attention.map(({ code, amount }) => [code, amount]);
@@ -111,5 +111,15 @@ test("entries without an amount follow those with one, and get their alias", () 
   expect(withAliases(worstFirst(entries), [{ account_id: "U1", alias: "Joint" }])).toMatchObject([
     { code: "margin_loan", alias: "Joint" },
     { code: "stale_data", alias: null },
+  ]);
+});
+
+test("a statement without profit figures is flagged, and shows no gain if assigned", () => {
+  const message = "<Message>Realized P/L is not ready and has been disabled for this statement.</Message>";
+  const xml = statement({ positions: [shares("XYZ", 100), contract("XYZ", -1)] });
+  const snapshot = snapshotOfXml(xml.replace("<FlexStatements", `${message}<FlexStatements`));
+  expect([codes(snapshot), snapshot.accounts[0].positions[1].option]).toMatchObject([
+    ["profit_pending"],
+    { gain_if_assigned: null, gain_if_assigned_with_premium: null, strike_below_cost: null, premium_captured: null },
   ]);
 });

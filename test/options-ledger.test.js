@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { ledgerAttention } from "../src/ledger/attention.ts";
 import { withLedger } from "../src/ledger/candidates.ts";
 import { earlyAssignmentScreen } from "../src/ledger/early-assignment.ts";
-import { booked, closedLot, closing, dividend, dividendDue, option, trade } from "./support/activity.js";
+import { booked, closedLot, closing, dividend, dividendDue, option, rate, trade } from "./support/activity.js";
 import { booksOf } from "./support/books.js";
 import { snapshotOfXml } from "./support/snapshot.js";
 import { contract, shares, statement } from "./support/xml.js";
@@ -103,6 +103,12 @@ describe("attention from the ledger", () => {
     });
     expect(attention()).toMatchObject([{ code: "assigned", amount: 5000, alias: "Joint", symbol: PUT.symbol }]);
     expect([attention(null).length, attention("2026-12-31").length]).toEqual([1, 0]);
+  });
+
+  test("an amount is in the household's currency", () => {
+    const trades = assignedOn("20261231").map((row) => ({ ...row, currency: "CAD", fxRateToBase: 0.7 }));
+    const rates = [rate("20261231", "CAD", "USD", 0.7)];
+    expect(household({ trades, rates }).attention()).toMatchObject([{ code: "assigned", amount: 3500 }]);
   });
 
   test("a wash sale is news once, and says when the loss is gone for good", () => {

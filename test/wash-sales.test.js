@@ -187,6 +187,15 @@ describe("what counts as a purchase and as a loss", () => {
     );
   });
 
+  test("a purchase and a sale before a split keep the counts of their day", () => {
+    const roth = {
+      ...ROTH,
+      trades: [buy("20261201", 40)],
+      corporateActions: [corporateAction("20261221", "XYZ", "FS", 120)],
+    };
+    expect(found([{ trades: [LOSS[0]] }, roth])).toMatchObject([{ shares: 40, loss_disallowed: 400 }]);
+  });
+
   test("shares are counted across a split inside the window", () => {
     const roth = {
       ...ROTH,
@@ -227,6 +236,12 @@ describe("a loss that is carried on", () => {
       { loss_disallowed: 600, adjusted_by_broker: isTicked },
       { loss_disallowed: 1000 },
     ]);
+  });
+
+  test("is left to IBKR where it put the loss on other shares of the same purchase", () => {
+    const bought = [buy("20260310", 200), washSale("XYZ", 100, 1000, "20260302", "20260310")];
+    const trades = [...first, ...bought, ...sell("20260601", 44, [100, "20260310", 4000]), buy("20260605", 100)];
+    expect(amounts({ trades })).toEqual([1000]);
   });
 
   test("is the same whatever period is asked for", () => {

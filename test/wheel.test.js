@@ -129,6 +129,24 @@ describe("where a campaign starts and ends", () => {
     ]);
   });
 
+  test("a dividend goes by its ex-date, though other shares are held when it is paid", () => {
+    const trades = [...again("20260420"), trade("20260421", "XYZ", 100, 49)];
+    const cashTransactions = [dividend("20260430", "XYZ", 25, { exDate: "20260415" })];
+    expect(campaigns({ trades, cashTransactions, positions: [HELD] }).map(({ dividends }) => dividends)).toEqual([
+      0, 25,
+    ]);
+  });
+
+  test("shares that are sold free their part of the collateral", () => {
+    const trades = [
+      ...assigned,
+      trade("20260302", "XYZ", -60, 55, CLOSE),
+      trade("20260420", next, -1, 3),
+      expired("20260515", next),
+    ];
+    expect(only({ trades, positions: [shares("XYZ", 40)] }).collateral).toBe(7000);
+  });
+
   test("shares and bought options alone are no campaign", () => {
     expect(
       campaigns({
@@ -294,6 +312,15 @@ describe("what the ledger cannot tell", () => {
       corporateAction("20260601", "BIG", "TC", 40, { actionID: 1 }),
     ];
     expect(only({ trades: assigned, corporateActions, positions: [shares("BIG", 40)] })).toMatchObject({
+      ...UNKNOWN,
+      reason_code: "corporate_action",
+    });
+  });
+
+  test("a spin-off, which took part of the value elsewhere", () => {
+    const description = "XYZ(US0000000001) SPINOFF 1 FOR 10 (KID, KID INC, US0000000002)";
+    const corporateActions = [corporateAction("20260601", "KID", "SO", 10, { description })];
+    expect(only({ trades: assigned, corporateActions, positions: [HELD, shares("KID", 10)] })).toMatchObject({
       ...UNKNOWN,
       reason_code: "corporate_action",
     });

@@ -27,7 +27,8 @@ function reach(start, withLazy) {
 }
 
 const NETWORK = /^(undici|(node:)?(net|tls|https?|http2|dgram|dns|child_process|worker_threads))$/;
-const WRITES = /\b(write|append|copy)File|\b(rename|rm|mkdir|open|unlink|utimes|truncate)(Sync)?\(|createWriteStream/;
+const WRITES =
+  /\b(write|append|copy)File|\b(rename|rm|mkdir|unlink|utimes|truncate)(Sync)?\(|openSync|fs\/promises|createWriteStream/;
 const matching = (list, pattern) => list.filter((file) => files.includes(file) && pattern.test(source(file)));
 
 test("only the HTTP client opens a connection, and only the simulator listens", () => {
@@ -58,7 +59,7 @@ const MAY_IMPORT = {
   ledger: "portfolio",
   config: "",
   store: "portfolio ledger",
-  query: "portfolio ledger store",
+  query: "portfolio ledger config store",
   render: "",
   views: "portfolio ledger store query render sources",
   report: "portfolio ledger query render views",
@@ -66,8 +67,8 @@ const MAY_IMPORT = {
   schedule: "config",
   setup: "http sources portfolio ledger config store query job schedule",
   demo: "http sources config store",
-  mcp: "query views",
-  cli: "portfolio config store query render views report job schedule setup demo mcp",
+  mcp: "config query views",
+  cli: "portfolio ledger config store query render views report job schedule setup demo mcp",
 };
 
 test("each folder imports only those that it may", () => {

@@ -157,8 +157,8 @@ describe("queries", () => {
     w.config.currency = "CHF";
     await w.import(statement(day("20261201", 4)));
     expect(ask(w.reader(), "history", { interval: "month" })).toMatchObject({
-      currency: "EUR",
-      cash_change: 3,
+      currency: "CHF",
+      cash_change: (4 - 1) / 2,
       history: [{ date: "2026-11-30" }, { date: "2026-12-01" }],
     });
   });

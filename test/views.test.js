@@ -7,6 +7,7 @@ import { VIEWS } from "../src/views/list.ts";
 import { CONFIG, STATEMENTS } from "./support/currencies.js";
 import { connect } from "./support/mcp.js";
 import { cli, temporaryFolder, world } from "./support/world.js";
+import { statement } from "./support/xml.js";
 
 /* What holds for every view in the list. */
 
@@ -20,7 +21,7 @@ async function expectSameAnswers(folder, flags) {
     const answer = JSON.parse(printed.stdout);
     // Parsing drops a field that the schema lacks.
     expect(z.object({ ...envelope(), ...view.output() }).parse(answer), view.name).toEqual(answer);
-    expect(terminal(view.blocks(answer, question)), view.name).not.toMatch(
+    expect(terminal(view.blocks(answer, z.object(view.input).parse(question))), view.name).not.toMatch(
       /undefined|NaN|null|\[object|flex_backup|_ira/,
     );
 
@@ -77,6 +78,21 @@ test.each([
 ])("%s is refused, with the way to mend it", async (command, hint) => {
   const refusal = await cli(temporaryFolder(), command.split(" "));
   expect(refusal).toMatchObject({ code: 64, stderr: expect.stringContaining(hint) });
+});
+
+test("text gives times on the reader's clock, and JSON in UTC", async () => {
+  const w = await world({ at: "2020-01-04T15:00:00Z" });
+  await w.import(STATEMENTS);
+  const status = async (...flags) => (await w.cli(["status", ...flags], { env: { TZ: "America/Los_Angeles" } })).stdout;
+  expect(await status()).toContain("Sat, Jan 4, 2020, 7:00 AM PST");
+  expect(await status("--json")).toContain("2020-01-04T15:00:00.000Z");
+});
+
+test("CSV says when the ledger lacks days of the period", async () => {
+  const w = await world();
+  await w.import(["20200106", "20200110"].map((date) => statement({ date, trades: [] })));
+  const { stdout, stderr } = await w.cli(["show", "activity", "--csv"]);
+  expect([stdout, stderr]).toEqual([expect.stringContaining(",covered"), expect.stringContaining("lacks some days")]);
 });
 
 test("a table is aligned by display width, and drops a column that applies to no row", () => {

@@ -16,7 +16,25 @@ export const flagsOf = <Flags extends Common>(command: Command): Flags => ({
   cwd: process.cwd(),
 });
 
+const INSTANT = /\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z/g;
+const LOCAL_TIME = {
+  weekday: "short",
+  year: "numeric",
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+  timeZoneName: "short",
+} as const;
+
+/** Messages are stored with their times in UTC, and read wherever the reader is. */
+export const inLocalTime = (text: string): string =>
+  text.replace(INSTANT, (instant) => new Date(instant).toLocaleString("en-US", LOCAL_TIME).replace(/\s/g, " "));
+
 /** Blocks, or plain groups of lines, for a person. With --json, the result itself. */
 export function print(options: Common, result: unknown, blocks: () => (Block | string[])[]): void {
-  process.stdout.write(`${options.json ? JSON.stringify(result, null, 2) : terminal(blocks())}\n`);
+  const text = options.json
+    ? JSON.stringify(result, null, 2)
+    : terminal(blocks().map((block) => (Array.isArray(block) ? block.map(inLocalTime) : block)));
+  process.stdout.write(`${text}\n`);
 }

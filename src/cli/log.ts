@@ -2,13 +2,13 @@ import pino from "pino";
 import type { Log } from "../model/log.ts";
 import { scrub } from "../model/secret.ts";
 import { printable } from "../render/text.ts";
-import type { Common } from "./context.ts";
+import { type Common, inLocalTime } from "./context.ts";
 
 const LABELS: Record<string, string> = { warn: "Warning: ", error: "Error: " };
 
 function readable(line: string): string {
   const { level, msg } = JSON.parse(line) as { level: string; msg: string };
-  return `${LABELS[level] ?? ""}${msg.split("\n").map(printable).join("\n")}\n`;
+  return `${LABELS[level] ?? ""}${inLocalTime(msg).split("\n").map(printable).join("\n")}\n`;
 }
 
 /** JSON lines for a machine, plain lines for a terminal. Each finished line is scrubbed, since pino redacts only by path. */

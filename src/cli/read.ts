@@ -56,17 +56,21 @@ async function read(view: Readable, given: { account?: string }, flags: Flags): 
   const { source, origin, as_of, stale, complete, attention } = answer;
   if (flags.csv) {
     const rows = view.csv?.(answer) ?? (answer[view.list] as object[] | null) ?? [];
-    process.stdout.write(csv(rows, { source, origin, as_of, stale, complete }, view.columns?.split(/\s+/)));
-    if (stale || !complete) (await import("./log.ts")).createLog(flags).warn(freshnessLine(answer));
+    // A view of the ledger also says whether it has all the days of its period.
+    const { covered } = answer;
+    const shared = { source, origin, as_of, stale, complete, ...(covered !== undefined && { covered }) };
+    process.stdout.write(csv(rows, shared, view.columns?.split(/\s+/)));
+    const warnings = [
+      (stale || !complete) && freshnessLine(answer),
+      covered === false && "The ledger lacks some days of this period. Without --csv, the answer names them.",
+    ];
+    for (const warning of warnings) if (warning) (await import("./log.ts")).createLog(flags).warn(warning);
     return;
   }
-  print(flags, answer, () => {
-    const named = attention.some(({ account_id }) => account_id !== null) ? (data.portfolio()?.accounts ?? []) : [];
-    return [
-      [freshnessLine(answer), ...attentionLines(attention, named, as_of), ...omittedLine(answer.attention_omitted)],
-      ...view.blocks(answer, question),
-    ];
-  });
+  print(flags, answer, () => [
+    [freshnessLine(answer), ...attentionLines(attention, as_of), ...omittedLine(answer.attention_omitted)],
+    ...view.blocks(answer, question),
+  ]);
 }
 
 function addCommand(program: Command, name: string, description: string, views: View[]): Command {

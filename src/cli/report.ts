@@ -30,7 +30,7 @@ const snapshotText = (part: ReturnType<typeof snapshotPart>) => [
   accountsTable(part.accounts.slice(0, MOST_LINES)),
   part.accounts.length > MOST_LINES ? [`${counted(part.accounts.length - MOST_LINES, "more account")}.`] : [],
   [`${totalsLine(part.totals)} Covered-call lots available: ${part.totals.covered_call_lots_available}.`],
-  attentionLines(part.attention, part.accounts, part.as_of),
+  attentionLines(part.attention, part.as_of),
 ];
 
 function arrivalsPart(arrivals: Arrival[], { facts }: Published) {

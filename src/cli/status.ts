@@ -26,7 +26,7 @@ export function status(flags: Common): number {
         ? "Next run: none, until there is a token that IBKR accepts."
         : `Next run: ${Date.parse(next) <= now ? "due now" : next}, if a scheduler is installed.`,
     ],
-    [...current.warnings, ...current.gaps.map(describeGap), ...attentionLines(current.attention, [], newYorkDay(now))],
+    [...current.warnings, ...current.gaps.map(describeGap), ...attentionLines(current.attention, newYorkDay(now))],
   ]);
   return current.exit_code;
 }

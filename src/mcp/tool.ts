@@ -23,9 +23,9 @@ export function toolOf(view: View) {
   );
   // The server's instructions describe these, once for all tools.
   const common = z.object({
-    account_id: z.string().default("all").describe("Id, alias or tax type."),
+    account_id: z.string().optional().describe("Id, alias, tax type or all."),
     list: z.enum(lists).default(view.list),
-    offset: z.int().min(0).max(1e9).default(0),
+    offset: z.int().min(0).max(1e8).optional(),
     limit: z.int().min(1).max(MOST_ROWS).optional(),
   });
   return {
@@ -35,13 +35,13 @@ export function toolOf(view: View) {
     inputSchema: z.strictObject({ ...common.shape, ...view.input }),
     outputSchema,
     call(data: Data, input: object): Record<string, unknown> {
-      const { account_id, ...paging } = common.parse(input);
+      const { account_id, offset = 0, ...paging } = common.parse(input);
       const { question, answer } = ask(view, data, { ...input, account: account_id });
       const rows = answer[view.list];
       const ordered = view.pagedFromEnd && Array.isArray(rows) ? { ...answer, [view.list]: rows.toReversed() } : answer;
       const trim = (row: object, list: string) => (list === view.list && view.trim ? view.trim(row, question) : row);
       // Parsing drops any key that the schema lacks, which a client would reject.
-      return outputSchema.parse(page(ordered, paging, trim));
+      return outputSchema.parse(page(ordered, { ...paging, offset }, trim));
     },
   };
 }

@@ -94,10 +94,7 @@ export function attentionOf(
     position.covered_call_reason === "available_unverified" && listingOf(position) === "us";
   if (accounts.some(({ positions }) => positions.some(isUnchecked))) {
     entries.push(
-      notice(
-        "options_unchecked",
-        "OCC's list is not available, so candidates marked available_unverified may have no options.",
-      ),
+      notice("options_unchecked", "OCC's list is not available, so some covered-call candidates may have no options."),
     );
   }
   return worstFirst([...optionAttention(accounts, rateOf), ...concentration(accounts, holdings, currency), ...entries]);

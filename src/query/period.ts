@@ -12,7 +12,7 @@ const PERIOD = new RegExp(`^(${RELATIVE_PERIODS.join("|")}|(19|20|21)\\d\\d(-(0[
 export const periodInput = (usual: RelativePeriod) => ({
   period: z
     .string()
-    .regex(PERIOD, `Use ${CHOICES}.`)
+    .refine((period) => PERIOD.test(period), `Use ${CHOICES}.`)
     .optional()
     .describe(`One of ${CHOICES}. The default is ${usual}.`),
   from: dayInput("First day, in place of a period."),

@@ -31,7 +31,7 @@ function blocksOf(view: View, data: Data): Record<string, Block> {
 
 function sectionsOf(data: Data): Record<string, Part[]> {
   const { snapshot } = data.latest();
-  const attention = lines("attention", allAttentionLines(snapshot.attention, snapshot.accounts, snapshot.as_of));
+  const attention = lines("attention", allAttentionLines(snapshot.attention, snapshot.as_of));
   const overview = blocksOf(summary, data);
   const calls = blocksOf(coveredCalls, data);
   const changed = blocksOf(changes, data);

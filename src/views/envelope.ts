@@ -63,25 +63,22 @@ export function freshnessLine({ as_of, source, origin, stale, complete }: Freshn
 const SEVERITIES = { critical: "Critical", warning: "Warning", info: "Note" };
 const MOST_LINES = 12;
 
-type Named = { account_id: string; alias: string | null };
-
 /** All that is said of one position shares a line, which stands where its worst entry does. */
-export function allAttentionLines(attention: Attention[], accounts: Named[], near: Day): string[] {
-  const aliases = new Map(accounts.map(({ account_id, alias }) => [account_id, alias]));
+export function allAttentionLines(attention: Attention[], near: Day): string[] {
   // The line on freshness says that already.
   const entries = attention.filter(({ code }) => code !== "stale_data");
   const groups = groupBy(entries, (entry) => (entry.symbol ? `${entry.account_id}\n${entry.symbol}` : entry));
   return [...groups.values()].map((group) => {
-    const { severity, account_id, symbol } = group[0];
-    const place = [account_id && (aliases.get(account_id) ?? account_id), symbol && symbolLabel(symbol, near)];
+    const { severity, account_id, alias, symbol } = group[0];
+    const place = [alias ?? account_id, symbol && symbolLabel(symbol, near)];
     const subject = [SEVERITIES[severity], ...place].filter(Boolean).join(", ");
     const sentences = distinct(group.flatMap(({ message }) => message.split(/(?<=\.) /)));
     return `${subject}: ${sentences.join(" ")}`;
   });
 }
 
-export function attentionLines(attention: Attention[], accounts: Named[], near: Day): string[] {
-  const lines = allAttentionLines(attention, accounts, near);
+export function attentionLines(attention: Attention[], near: Day): string[] {
+  const lines = allAttentionLines(attention, near);
   const rest = lines.length - MOST_LINES;
   return rest > 0 ? [...lines.slice(0, MOST_LINES), `${rest} more with --json.`] : lines;
 }

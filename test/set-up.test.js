@@ -18,7 +18,11 @@ import { describe, expect, test } from "vitest";
 import { tokenOf } from "../src/config/credentials.ts";
 import { loadConfig } from "../src/config/load.ts";
 import { globalConfigPath } from "../src/config/locate.ts";
+import { activityXml } from "../src/demo/activity-statement.ts";
+import { play } from "../src/demo/broker.ts";
+import { demoYear } from "../src/demo/year.ts";
 import { withLogin } from "../src/setup/config-text.ts";
+import { examine } from "../src/setup/doctor.ts";
 import { BINARY, childEnv, cli, MAIN, ROOT, TOKEN, temporaryFolder, world } from "./support/world.js";
 import { shares, statement } from "./support/xml.js";
 
@@ -217,7 +221,7 @@ test("doctor gives each finding its fix, without a Flex request", async () => {
     },
   });
   chmodSync(w.write("flex.token", TOKEN), 0o644);
-  await w.import(statement({ nav: null, positions: [shares("XYZ", 1)] }));
+  await w.import(statement({ nav: null, type: "", positions: [shares("XYZ", 1)] }));
   w.intercept = () => [401, ""];
   const { code, stdout } = await w.cli(["doctor", "--json"]);
   const { findings } = JSON.parse(stdout);
@@ -230,10 +234,63 @@ test("doctor gives each finding its fix, without a Flex request", async () => {
     "Net Asset Value (NAV) in Base",
     "Position Value",
     "Lot option",
-    '"U1": { "tax_type"',
+    '"U1": { "tax_type": "TYPE" }',
   ]) {
     expect(findings.map(({ message, fix }) => `${message} ${fix}`).join()).toContain(part);
   }
+});
+
+describe("doctor", () => {
+  const said = (findings, level) =>
+    findings.flatMap((found) => (found.level === level ? `${found.message} ${found.fix ?? ""}` : [])).join("\n");
+  const LOGIN = { logins: [{ ...MAIN, token_expires_on: "2099-01-01" }] };
+  const household = play(demoYear("2027-01-04"));
+  async function examined(w) {
+    const job = w.job();
+    chmodSync(job.config.file, 0o600);
+    return examine(job);
+  }
+
+  test("has no warning on a fresh clone, until a stored file is open to others", async () => {
+    const w = await world({ flex: LOGIN, accounts: { U1: { alias: "mine" } } });
+    mkdirSync(w.data, { mode: 0o755 });
+    writeFileSync(join(w.data, ".gitkeep"), "", { mode: 0o644 });
+    expect((await examined(w)).filter(({ level }) => level !== "ok")).toEqual([]);
+    await w.import(statement({}));
+    expect(said(await examined(w), "warning")).not.toContain("chmod");
+    chmodSync(join(w.data, "latest.json"), 0o644);
+    expect(said(await examined(w), "warning")).toContain("chmod 700");
+  });
+
+  test("has nothing to change in the recommended query or a known tax type, and names a gap and a mistyped id", async () => {
+    const w = await world({ flex: LOGIN });
+    w.statement = () => activityXml(household, { from: "2026-12-07", to: "2027-01-04" });
+    await w.run();
+    const findings = await examined(w);
+    expect(findings.filter(({ fix }) => fix)).toEqual([]);
+    expect(said(findings, "ok")).toContain("U1000002 is roth_ira");
+    await w.import(activityXml(household, { from: "2026-11-02", to: "2026-11-20" }));
+    w.config.accounts = { u1000002: { alias: "roth" } };
+    expect(said(await examined(w), "warning")).toMatch(/u1000002: .*spelling.*run --from 2026-11-23 --to 2026-12-04/s);
+  });
+
+  test("only offers activity to a query without it, but warns of a section that an activity query lacks", async () => {
+    const w = await world({ flex: LOGIN });
+    const whole = activityXml(household, { from: "2027-01-04", to: "2027-01-04" });
+    const without = (names) => whole.replace(new RegExp(`<(${names})>.*?</\\1>`, "gs"), "");
+    w.statement = () => without("Trades|CashTransactions|OptionEAE|CorporateActions|Transfers|OpenDividendAccruals");
+    await w.run();
+    const findings = await examined(w);
+    expect(said(findings, "warning")).toBe("");
+    expect(said(findings, "ok")).toMatch(
+      /Trades, which brings trades, rolls.*Cash Transactions, which brings dividends/s,
+    );
+    const other = await world({ flex: LOGIN });
+    await other.import(without("Transfers"));
+    expect(said(await examined(other), "warning")).toMatch(
+      /^The query of U1000001 and 2 more lacks the section Transfers, which brings shares/,
+    );
+  });
 });
 
 describe("the binary", () => {
@@ -243,7 +300,7 @@ describe("the binary", () => {
     const { code, stdout, stderr } = await cli(folder, ["run", "--demo"], {
       env: { HTTP_PROXY: "http://127.0.0.1:9", HTTPS_PROXY: "http://127.0.0.1:9" },
     });
-    expect([code, stdout]).toEqual([0, expect.stringMatching(/taxable.*roth_ira.*traditional_ira.*USD/s)]);
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/taxable.*Roth IRA.*Traditional IRA.*USD/s)]);
     expect(
       stderr
         .trim()
@@ -254,11 +311,11 @@ describe("the binary", () => {
     const reasons = latest.accounts.flatMap(({ positions }) =>
       positions.map((position) => position.covered_call_reason),
     );
-    expect([latest.origin, latest.attention, latest.accounts[1].balances[0].put_obligation]).toEqual([
-      "demo",
-      [],
-      6500,
-    ]);
+    expect([
+      latest.origin,
+      latest.attention.map(({ code }) => code),
+      latest.accounts[1].balances[0].put_obligation,
+    ]).toEqual(["demo", ["wash_sale"], 6500]);
     expect(reasons).toEqual(expect.arrayContaining(["available", "already_written", "no_listed_options"]));
     const live = await cli(folder, ["run", "--demo", "--source", "gateway", "--json", "--quiet"]);
     expect([JSON.parse(live.stdout).sources, live.stderr]).toMatchObject([

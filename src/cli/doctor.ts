@@ -1,6 +1,7 @@
 import { systemClock } from "../model/clock.ts";
 import { toProblem } from "../model/errors.ts";
-import { examine, exitCodeOf, type Finding, failed } from "../setup/doctor.ts";
+import { examine, exitCodeOf } from "../setup/doctor.ts";
+import { type Finding, failed } from "../setup/finding.ts";
 import { type Common, print } from "./context.ts";
 import { createLog } from "./log.ts";
 import { configFor, withServices } from "./settings.ts";

@@ -6,7 +6,7 @@ import type { Login } from "./schema.ts";
 
 export const PORTAL_STEPS = [
   "In Client Portal, open Performance & Reports > Flex Queries and select all your accounts.",
-  "Add an Activity Flex Query with Account Information (Account ID, Currency, Customer Type, Date Opened, Date Closed) and, with Select All, these sections: Open Positions (Summary, Lot); Cash Report; Net Asset Value (NAV) in Base; Change in NAV; Trades (Execution, Closed Lots, Wash Sales); Cash Transactions (every type, Detail); Option Exercises, Assignments and Expirations; Corporate Actions; Transfers; Open Dividend Accruals; Transaction Fees.",
+  "Add an Activity Flex Query with Account Information (Account ID, Currency, Customer Type, Date Opened, Date Closed, IB Entity) and, with Select All, these sections: Open Positions (Summary, Lot); Cash Report (Base Currency Summary, Currency Breakout); Net Asset Value (NAV) in Base; Change in NAV (Mark-to-Market); Trades (Execution, Closed Lots, Wash Sales); Cash Transactions (every type, Detail); Option Exercises, Assignments and Expirations; Corporate Actions (Detail); Transfers (Transfer); Open Dividend Accruals; Transaction Fees (Summary).",
   "Set Format to XML, Period to Last 30 Calendar Days, and both Include Currency Rates and Include Offsetting Trade/Cancel Pairs to Yes. Once saved, the query's info icon shows the Query ID.",
   "Open Flex Web Service Configuration, switch the service on, set Should Expire After to one year and press Generate New Token.",
 ];

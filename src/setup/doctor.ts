@@ -1,49 +1,27 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { accessSync, constants, existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expiryWarnings } from "../config/credentials.ts";
-import type { Config } from "../config/load.ts";
+import { configError } from "../config/locate.ts";
 import { planRun, readState } from "../job/plan.ts";
 import type { Job } from "../job/workspace.ts";
+import { describeGap, ledgerGaps } from "../ledger/coverage.ts";
 import { newYorkDay } from "../model/dates.ts";
-import { EXIT, fileFailure, mostUrgent, type Problem, toProblem } from "../model/errors.ts";
-import { groupBy } from "../model/lists.ts";
-import { newestRows } from "../portfolio/history.ts";
-import type { Account } from "../portfolio/schema/account.ts";
-import { openData } from "../query/data.ts";
-import { EDIT_QUERY } from "../sources/flex/refusals.ts";
+import { EXIT, fileFailure, mostUrgent, toProblem } from "../model/errors.ts";
+import { TAX_TYPES } from "../model/preferences.ts";
+import { householdAttention } from "../portfolio/freshness.ts";
+import type { KnownAccount } from "../portfolio/household.ts";
+import type { Data } from "../query/data.ts";
+import { type Finding, failed, fine, warning } from "./finding.ts";
 import { countGatewayAccounts } from "./gateway-check.ts";
+import { checkQuery } from "./query-check.ts";
+import { dataUnder } from "./status.ts";
 
-export interface Finding {
-  check: string;
-  level: "ok" | "warning" | "error";
-  message: string;
-  fix: string | null;
-  exit_code: number;
-}
-
-const fine = (check: string, message: string, fix: string | null = null): Finding => ({
-  check,
-  level: "ok",
-  message,
-  fix,
-  exit_code: EXIT.ok,
-});
-const warning = (check: string, message: string, fix: string): Finding => ({
-  ...fine(check, message, fix),
-  level: "warning",
-});
-export const failed = (check: string, { message, fix, exit_code }: Problem): Finding => ({
-  check,
-  level: "error",
-  message,
-  fix,
-  exit_code,
-});
+const modeOf = (path: string): number =>
+  process.platform === "win32" ? 0 : (statSync(path, { throwIfNoEntry: false })?.mode ?? 0);
+const isShared = (path: string): boolean => (modeOf(path) & 0o077) !== 0;
 
 function* privacy(path: string, mode: "600" | "700"): Generator<Finding> {
-  const isShared =
-    process.platform !== "win32" && ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0;
-  if (isShared)
+  if (isShared(path))
     yield warning(
       "permissions",
       `Other users may have access to ${path}.`,
@@ -52,6 +30,11 @@ function* privacy(path: string, mode: "600" | "700"): Generator<Finding> {
 }
 
 function* logins({ config, clock }: Job): Generator<Finding> {
+  if (config.flex.logins.length === 0 && !config.gateway)
+    throw configError(
+      "No Flex token and query id are configured.",
+      "Run `portfolio-snapshot init`, which says how to get them.",
+    );
   for (const { login, token, standing } of planRun(config, readState(config, clock.now()), clock.now(), {}).logins) {
     if (token) yield fine("token", `Login "${login.name}" has a token and a query id. IBKR was not asked.`);
     if (standing) {
@@ -86,7 +69,10 @@ function* dataFolder({ config: { dataDir } }: Job): Generator<Finding> {
     throw fileFailure("write", dataDir, error);
   }
   yield fine("data folder", `${dataDir} ${nearest === dataDir ? "is writable" : "will be created by the first run"}.`);
-  if (nearest === dataDir) yield* privacy(dataDir, "700");
+  // A folder that others can list, such as a clone's, gives nothing away while all that is in it is private.
+  const contents = nearest === dataDir ? readdirSync(dataDir).filter((name) => !name.startsWith(".")) : [];
+  if (modeOf(dataDir) & constants.S_IWOTH || contents.some((name) => isShared(join(dataDir, name))))
+    yield* privacy(dataDir, "700");
 }
 
 async function* gateway(job: Job): AsyncGenerator<Finding> {
@@ -104,65 +90,34 @@ async function* gateway(job: Job): AsyncGenerator<Finding> {
   }
 }
 
-function taxType({ account_id, tax_type, tax_type_source, broker }: Account, config: Config): Finding {
-  const set = config.accounts.get(account_id)?.tax_type;
-  const origin = set
+/** Only an unknown type gets a line to copy, and that names no type: a wrong one could mark a Roth as taxable. */
+function taxType({ account_id: id, tax_type, customer_type }: KnownAccount, isSet: boolean): Finding {
+  const origin = isSet
     ? "the config"
-    : tax_type_source === "config"
-      ? "an earlier config"
-      : `IBKR's customer type ${JSON.stringify(broker.customer_type)}`;
-  const line = `"accounts": { ${JSON.stringify(account_id)}: { "tax_type": "${(set ?? tax_type) === "taxable" ? "roth_ira" : "taxable"}" } }`;
-  return ((set ?? tax_type) === "unknown" ? warning : fine)(
-    "tax type",
-    `${account_id} is ${set ?? tax_type}, from ${origin}.`,
-    `To change it, put in the config: ${line}`,
-  );
+    : `IBKR's customer type ${JSON.stringify(customer_type)}, unless you set accounts.${id}.tax_type`;
+  if (tax_type !== "unknown") return fine("tax type", `${id} is ${tax_type}, from ${origin}.`);
+  const types = TAX_TYPES.filter((type) => type !== "unknown").join(", ");
+  const line = `"accounts": { ${JSON.stringify(id)}: { "tax_type": "TYPE" } }`;
+  return warning("tax type", `The tax type of ${id} is not known.`, `Put in the config, with one of ${types}: ${line}`);
 }
 
-function* statement({ config, clock }: Job): Generator<Finding> {
-  const data = openData(config.dataDir, clock.now);
-  const accounts = data.portfolio()?.accounts ?? [];
-  const rows = data.facts().rows();
-  const current = new Set(accounts.map(({ account_id }) => account_id));
-  const newest = newestRows(rows, (row) => row.source === "flex_backup" && current.has(row.account_id));
-  const stated = newest.size > 0 ? data.facts().snapshotOf(newest.values(), newYorkDay(clock.now())).accounts : [];
-  if (stated.length === 0)
+function* accounts(data: Data): Generator<Finding> {
+  const { household, settings, rows } = data.facts();
+  const known = [...household().accounts.values()];
+  // Before the first statement, every account of the config would be unknown.
+  if (known.every(({ last }) => last === null)) return;
+  for (const account of known.filter(({ standing, last }) => standing === "member" && last))
+    yield taxType(account, settings.preferences.accounts[account.account_id]?.tax_type !== undefined);
+  for (const { account_id, message } of householdAttention(household(), new Set(rows().map((row) => row.account_id))))
     yield warning(
-      "query",
-      "No statement is stored yet, so the query was not checked.",
-      "Use `run` or `import`, then doctor again.",
+      "accounts",
+      account_id ? `${account_id}: ${message}` : message,
+      'See "The household" in docs/snapshot.md.',
     );
-  const gaps = stated.flatMap(({ account_id, broker, positions, value_by_currency }) =>
-    [
-      ...broker.query_lacks.map(({ section, fields }) =>
-        fields.length > 0 ? `${fields.join(", ")} in ${section}` : `the section ${section}`,
-      ),
-      ...(positions.length > 0 && positions.every(({ tax_lots }) => tax_lots.length === 0) && !config.demo
-        ? ["the Lot option in Open Positions"]
-        : []),
-      ...(broker.cash !== null && broker.balances.length === 0 ? ["the Currency Breakout option in Cash Report"] : []),
-      ...(Object.values(value_by_currency).includes(null) ? ["Include Currency Rates"] : []),
-    ].map((gap) => ({ gap, account_id })),
-  );
-  for (const [gap, [first, ...others]] of groupBy(gaps, ({ gap }) => gap)) {
-    yield warning(
-      "query",
-      `The query of ${first.account_id}${others.length > 0 ? ` and ${others.length} more` : ""} lacks ${gap}.`,
-      `${EDIT_QUERY} and tick it.`,
-    );
-  }
-  if (stated.length > 0 && gaps.length === 0)
-    yield fine("query", "The last statement has every section and field that is used.");
-  for (const account of accounts) yield taxType(account, config);
-  for (const id of rows.length > 0 ? config.accounts.keys() : []) {
-    if (!rows.some((row) => row.account_id === id))
-      yield warning(
-        "accounts",
-        `The config names ${id}, which no source has delivered.`,
-        "Check its spelling under accounts.",
-      );
-  }
 }
+
+const gaps = (data: Data): Finding[] =>
+  ledgerGaps(data.books()).map((gap) => warning("ledger", describeGap({ ...gap, fix: "" }).trim(), gap.fix));
 
 /** Spends no Flex request. A check that fails does not stop the others. */
 export async function examine(job: Job): Promise<Finding[]> {
@@ -172,11 +127,22 @@ export async function examine(job: Job): Promise<Finding[]> {
       job.config.file ? `${job.config.file} is valid.` : "There is no config file; the environment and defaults apply.",
     ),
   ];
-  for (const [name, check] of Object.entries({ token: logins, "data folder": dataFolder, gateway, query: statement })) {
+  const data = dataUnder(job.config, job.clock.now());
+  const checks = {
+    token: logins,
+    "data folder": dataFolder,
+    gateway,
+    query: () => checkQuery(data),
+    accounts: () => accounts(data),
+    ledger: () => gaps(data),
+  };
+  for (const [name, check] of Object.entries(checks)) {
     try {
       for await (const finding of check(job)) findings.push(finding);
     } catch (error) {
-      findings.push(failed(name, toProblem(error)));
+      const problem = toProblem(error);
+      // One damaged file stops every check that reads it.
+      if (!findings.some(({ message }) => message === problem.message)) findings.push(failed(name, problem));
     }
   }
   return findings;

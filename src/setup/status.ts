@@ -34,10 +34,14 @@ function errorsOf(plan: Plan | undefined, lastRun: RunStatus | null) {
   return isNew ? [...errors, { name: null, ...general }] : errors;
 }
 
+export function dataUnder(config: Config, now: number) {
+  const reader = { stamp: () => "", read: () => ({ settings: settingsUnder(config), notices: [] }) };
+  return openData(config.dataDir, () => now, reader);
+}
+
 /** How things stand now, as opposed to when the last run ended. */
 export function currentStatus(config: Config, now: number) {
-  const reader = { stamp: () => "", read: () => ({ settings: settingsUnder(config), notices: [] }) };
-  const data = openData(config.dataDir, () => now, reader);
+  const data = dataUnder(config, now);
   const portfolio = data.portfolio();
   const freshness = portfolio && headOf(data, portfolio.accounts, portfolio.attention, undefined, portfolio.today);
   const gaps = portfolio?.snapshot.ledger_gaps ?? ledgerGaps(data.books());

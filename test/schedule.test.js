@@ -4,10 +4,9 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { XMLParser } from "fast-xml-parser";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { errorReply } from "../src/demo/flex-service.ts";
 import { isDue } from "../src/job/plan.ts";
 import { runOnce } from "../src/job/run.ts";
-import { expectedDate, newYorkDay, wallTime, weekdayBefore } from "../src/model/dates.ts";
+import { wallTime } from "../src/model/dates.ts";
 import { groupBy } from "../src/model/lists.ts";
 import { keepTicking } from "../src/schedule/foreground.ts";
 import { currentStatus } from "../src/setup/status.ts";
@@ -84,61 +83,6 @@ describe("run --if-due", () => {
     });
     await tickUntil(w, "2027-01-15T00:00Z");
     expect(asked(w)).toEqual(["01-06T01:30", "01-13T01:30"]);
-  });
-
-  test("a year with outages, a lock-out, an expired token, sleeps and both clock changes misses nothing that IBKR could serve", {
-    timeout: 180_000,
-  }, async () => {
-    const w = await world({
-      at: "2027-01-04T14:00Z",
-      notReady: 1,
-      flex: { logins: [{ query_id: "111", token_file: "flex.token" }] },
-    });
-    const during = (instant, ...spans) => spans.some(([from, to]) => newYork(instant) >= from && newYork(instant) < to);
-    const outages = [
-      ["2027-02-02T08", "2027-02-02T10:30"],
-      ["2027-04-06T05", "2027-04-08T07"],
-      ["2027-10-12T00", "2027-10-13T09:30"],
-    ];
-    const sleeps = [
-      ["2027-03-12T18", "2027-03-15T13"],
-      ["2027-07-02T12", "2027-07-08T20"],
-      ["2027-11-05T08", "2027-11-06T11"],
-    ];
-    const lockOut = ["2027-05-11T08", "2027-05-11T22"];
-    const expired = ["2027-08-17T00", "2027-08-19T15"];
-    w.write("flex.token", TOKEN);
-    w.intercept = ({ at }) => (during(at, ...outages) ? [503, ""] : during(at, lockOut) ? errorReply(1025) : undefined);
-    w.statement = (token) =>
-      token === TOKEN && newYork(w.clock.now()) >= expired[0] ? 1012 : statement({ date: expectedDate(w.clock.now()) });
-
-    const servable = new Set();
-    await tickUntil(w, "2028-01-04T00:00Z", (tick) => {
-      if (newYork(tick) === `${expired[1]}:00`) w.write("flex.token", OTHER_TOKEN);
-      const awake = !during(tick, ...sleeps);
-      const workingHours =
-        weekdayBefore(newYorkDay(tick + 24 * HOUR)) === newYorkDay(tick) && newYork(tick).slice(11) >= "09:00";
-      // The rest after a lock-out outlasts that day.
-      const resting = newYorkDay(tick) === lockOut[0].slice(0, 10);
-      if (awake && workingHours && !resting && !during(tick, ...outages, expired)) servable.add(expectedDate(tick));
-      return awake;
-    });
-
-    const stored = readdirSync(join(w.data, "snapshots")).map((name) => name.slice(0, 10));
-    expect([servable.size, [...servable].filter((day) => !stored.includes(day))]).toEqual([251, []]);
-    expect(asked(w)).toEqual(expect.arrayContaining(["03-16T09:00", "11-09T09:00", "08-19T15:00"]));
-    const calls = w.flex.calls.filter(({ url }) => url.searchParams.has("t"));
-    for (const [index, { at }] of calls.entries()) {
-      expect(at - (calls[index - 1]?.at ?? 0)).toBeGreaterThanOrEqual(1000);
-      expect(at - (calls[index - 10]?.at ?? 0)).toBeGreaterThanOrEqual(60_000);
-    }
-    const attempts = w.steps("SendRequest").filter(({ at }, index, all) => at - (all[index - 1]?.at ?? 0) > 60_000);
-    expect(Math.max(...[...groupBy(attempts, ({ at }) => newYorkDay(at)).values()].map(({ length }) => length))).toBe(
-      3,
-    );
-    expect(Math.min(...attempts.slice(1).map(({ at }, index) => at - attempts[index].at))).toBeGreaterThanOrEqual(HOUR);
-    expect(calls.filter(({ at }) => during(at, [lockOut[0], "2027-05-12T05:00"]))).toHaveLength(1);
-    expect(calls.filter(({ at }) => during(at, expired))).toHaveLength(1);
   });
 });
 

@@ -1,5 +1,9 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
-  test: { include: ["test/*.test.js"], setupFiles: ["test/support/setup.js"], testTimeout: 60_000 },
-});
+export default defineConfig(({ mode }) => ({
+  test: {
+    include: [mode === "chromium" ? "test/*.browser.js" : "test/*.test.js"],
+    setupFiles: ["test/support/setup.js"],
+    testTimeout: 60_000,
+  },
+}));

@@ -36,7 +36,7 @@ export async function withDemo<Result>(
     if (period.to < year.from || period.to > asOf) return NOT_AVAILABLE;
     return activityXml(books, period);
   };
-  const flex = await startFlexService({ now, statement, notReady: 1, directory: directoryText(accounts) });
+  const flex = await startFlexService({ now, statement, notReady: 0, directory: directoryText(accounts) });
   const gateway = await startGateway({ now, accounts });
   try {
     return await work(demoConfig(config, flex.url, gateway.url));

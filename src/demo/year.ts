@@ -78,7 +78,7 @@ function securities(asOf: Day) {
     tiny: stock("TINY", "TINY WIDGETS INC", path(14.8, 12.35, [], 0.02), { hasOptions: false }),
     nvidia: stock("NVDA", "NVIDIA CORP", unsplit(path(112, 151.4, [[-33, 101]], 0.018)), nasdaq),
     pfizer: stock("PFE", "PFIZER INC", path(31.7, 26.15, [[-2, 26.4]])),
-    intel: stock("INTC", "INTEL CORP", path(34, 35.6, intel), nasdaq),
+    intel: stock("INTC", "INTEL CORP", path(34, 37.45, intel), nasdaq),
     sap: stock("SAP", "SAP SE", path(204, 231.8, [[-33, 196]]), {
       currency: "EUR",
       exchange: "IBIS",
@@ -201,11 +201,12 @@ export function demoYear(asOf: Day): Script {
     order(week(-23, 3), TAXABLE, [option(intel, "call", 35, -18), -2]),
     // The next turn is under way.
     order(week(-10), TAXABLE, [option(intel, "put", 36, -5), -3]),
-    order(week(-4, 3), TAXABLE, [option(intel, "call", 37, 3), -2]),
+    order(week(-4, 3), TAXABLE, [option(intel, "call", 37, 2), -2]),
     order(week(-3), ROTH, [option(cocaCola, "put", 65, 4), -1]),
     order(week(-3, 3), TAXABLE, [rolledCall, -1]),
-    // The Roth's purchase washes half of the last day's loss, for good.
+    // The Roth's purchase washes half of the last day's loss for good, and its put may wash the rest.
     order(ago(9), ROTH, [pfizer, 100]),
+    order(ago(9), ROTH, [option(pfizer, "put", 25, 3), -1]),
     order(asOf, TAXABLE, [pfizer, -200]),
     order(asOf, TAXABLE, [apple, -50]),
     order(asOf, TAXABLE, [rolledCall, 1], [option(microsoft, "call", 445, 7), -1]),

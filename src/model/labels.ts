@@ -72,3 +72,6 @@ const WORDS = new Map([
 
 /** A code of the JSON, such as a source, a tax type or an asset class. */
 export const inWords = (code: string): string => WORDS.get(code) ?? code.replaceAll("_", " ");
+
+/** "Jan 8, 2027". */
+export const longDate = (day: Day): string => `${shortDate(day, day)}, ${day.slice(0, 4)}`;

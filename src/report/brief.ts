@@ -5,57 +5,78 @@ import { lengthOf, markdown } from "../render/markdown.ts";
 import { changes } from "../views/changes.ts";
 import { coveredCalls } from "../views/covered-calls.ts";
 import { allAttentionLines } from "../views/envelope.ts";
+import { options } from "../views/options.ts";
 import { summary } from "../views/summary.ts";
-import { ask, type View } from "../views/view.ts";
+import { ask } from "../views/view.ts";
+import { asking } from "./asking.ts";
+import { news, results, washCautions } from "./headlines.ts";
 
-const MOST_BYTES = 4000;
+const MOST_BYTES = 6000;
 
 /** A block, and how much of it there is room for. */
 interface Part {
   block: Table | Lines;
-  /** Where latest.json has all of it. */
-  field: string;
+  /** Where all of it is. */
+  rest: string;
   count: number;
   shown: number;
 }
 
-function part(block: Block | undefined, field: string, most: number, count?: number): Part[] {
+function part(block: Block | undefined, rest: string, most: number, count?: number): Part[] {
   if (!block || block.kind === "series") return [];
-  return [{ block, field, count: count ?? lengthOf(block), shown: Math.min(lengthOf(block), most) }];
+  return [{ block, rest, count: count ?? lengthOf(block), shown: Math.min(lengthOf(block), most) }];
 }
 
-function blocksOf(view: View, data: Data): Record<string, Block> {
-  const { answer, question } = ask(view, data);
-  return Object.fromEntries(view.blocks(answer, question).map((block) => [block.name, block]));
+const inLatest = (field: string): string => `in latest.json, under \`${field}\``;
+const inView = (command: string): string => `with \`show ${command}\``;
+
+function shortOptions(data: Data): Block | undefined {
+  const { answer, question } = ask(options, data);
+  const short = answer.options.filter(({ quantity }) => quantity < 0);
+  return short.length > 0 ? options.blocks({ ...answer, options: short }, question)[0] : undefined;
 }
 
+/** A section with no part is left out: the statements do not tell of it, or it is a caution with no cause. */
 function sectionsOf(data: Data): Record<string, Part[]> {
   const { snapshot } = data.latest();
   const attention = lines("attention", allAttentionLines(snapshot.attention, snapshot.as_of));
-  const overview = blocksOf(summary, data);
-  const calls = blocksOf(coveredCalls, data);
-  const changed = blocksOf(changes, data);
+  const overview = asking(summary, data).blocks;
+  const calls = asking(coveredCalls, data).blocks;
+  const changed = asking(changes, data).blocks;
+  const [figures, notes] = results(snapshot);
+  const happened = news(data);
+  const cautions = washCautions(snapshot);
+  const cautionCount = cautions.lines.length + snapshot.wash_sale_watch.left_off;
   return {
-    Attention: part(attention, "attention", 8),
-    Totals: [...part(overview.totals, "totals", 1), ...part(overview.by_tax_type, "totals", 5)],
-    Accounts: part(overview.accounts, "accounts", 10),
+    Attention: part(attention, inLatest("attention"), 8),
+    Totals: [...part(overview.totals, inLatest("totals"), 1), ...part(overview.by_tax_type, inLatest("totals"), 5)],
+    "Return and income": [...part(figures, inLatest("performance"), 3), ...part(notes, inView("income"), 6)],
+    Accounts: part(overview.accounts, inLatest("accounts"), 10),
+    ...(happened && {
+      [`What happened ${happened.days}`]: part(
+        happened.first,
+        inView(`activity --from ${happened.from}`),
+        10,
+        happened.count,
+      ),
+    }),
+    "Short options": part(shortOptions(data), inView("options"), 12),
+    "Wash-sale cautions": cautionCount > 0 ? part(cautions, inView("wash-sales"), 8, cautionCount) : [],
     "Covered-call candidates": [
-      ...part(calls.totals, "totals", 2),
-      ...part(calls.candidates, "covered_call_candidates", 15),
+      ...part(calls.totals, inLatest("totals"), 2),
+      ...part(calls.candidates, inLatest("covered_call_candidates"), 15),
     ],
     Changes: [
-      ...part(changed.totals, "changes", 2),
-      ...part(changed.position_changes, "changes", 8),
-      ...part(changed.accounts_apart, "changes", 4),
+      ...part(changed.totals, inLatest("changes"), 2),
+      ...part(changed.position_changes, inLatest("changes"), 8),
+      ...part(changed.accounts_apart, inLatest("changes"), 4),
     ],
-    "Largest holdings": part(overview.largest_holdings, "holdings", 10, snapshot.holdings.length),
+    "Largest holdings": part(overview.largest_holdings, inLatest("holdings"), 10, snapshot.holdings.length),
   };
 }
 
-const partText = ({ block, field, count, shown }: Part): string =>
-  [markdown(block, shown), shown < count && `${count - shown} more in latest.json, under \`${field}\`.`]
-    .filter(Boolean)
-    .join("\n\n");
+const partText = ({ block, rest, count, shown }: Part): string =>
+  [markdown(block, shown), shown < count && `${count - shown} more ${rest}.`].filter(Boolean).join("\n\n");
 
 const sectionText = ([title, parts]: [string, Part[]]): string =>
   `## ${title}\n${parts.map(partText).filter(Boolean).join("\n\n") || "None."}`;
@@ -68,9 +89,9 @@ export function renderBrief(data: Data): string {
     `Source: ${inWords(source)} (\`${source}\`). ${stale ? "**STALE** since" : "Stale after"} ${stale_after}: compare that with now before acting. ${complete ? "Complete." : "**INCOMPLETE**: see Attention."}`,
   ].join("\n");
   const bottom = `## Not known here\n${cannot_know.map((item) => item.replace(/[:,.].*/, "")).join("; ")}.\n\nAll positions and fields: latest.json, described in snapshot.schema.json.\n`;
-  const sections = Object.entries(sectionsOf(data));
+  const sections = Object.entries(sectionsOf(data)).filter(([, parts]) => parts.length > 0);
   // Attention gets twice the room of any other list.
-  const room = (part: Part) => partText(part).length / (part.field === "attention" ? 2 : 1);
+  const room = (part: Part) => partText(part).length / (part.block.name === "attention" ? 2 : 1);
   for (;;) {
     const text = [top, ...sections.map(sectionText), bottom].join("\n\n");
     if (Buffer.byteLength(text) <= MOST_BYTES) return text;

@@ -1,19 +1,28 @@
 import { h, type VNode } from "preact";
 import { counted } from "../../model/labels.ts";
-import type { Block, Cell, Column, Format, Lines, Table } from "../blocks.ts";
+import type { Block, Cell, Column, Format, Table } from "../blocks.ts";
 import { cellText, clipped, isNumeric, tableText } from "../text.ts";
 import { chart } from "./chart.ts";
 
 const LONGEST_TEXT = 500;
+/** What fits across a phone, and across half of the page, counting a gap between columns as one more. */
+const PHONE_CHARACTERS = 47;
+const HALF_CHARACTERS = 58;
 
 /** Preact escapes it. */
 export const shown = (text: string): string => clipped(text, LONGEST_TEXT);
 
-export const note = (text: string) => h("p", { class: "note" }, shown(text));
+/** Sentences have commands between backticks. */
+export const sentence = (text: string) =>
+  shown(text)
+    .split(/`([^`]+)`/)
+    .map((piece, index) => (index % 2 === 1 ? h("code", null, piece) : piece));
 
-/** For text that has its sign already. */
+export const note = (text: string) => h("p", { class: "note" }, sentence(text));
+
+/** Only a return is coloured: a signed amount may be a deposit, which is neither good nor bad. */
 const direction = (text: string, format: Format): string | false =>
-  (format === "gain" || format === "return") && /^[+-].*[1-9]/.test(text) && (text.startsWith("+") ? "up" : "down");
+  format === "return" && /^[+-].*[1-9]/.test(text) && (text.startsWith("+") ? "up" : "down");
 
 const classes = (...names: (string | false | undefined)[]): string => names.filter(Boolean).join(" ");
 const columnClass = (column: Column) => classes(isNumeric(column) ? "number" : column.format, column.minor && "minor");
@@ -21,80 +30,71 @@ const columnClass = (column: Column) => classes(isNumeric(column) ? "number" : c
 /** A hyphen is narrower than the plus above it. */
 const typeset = (text: string): string => shown(text).replace(/^-(?=\d)/, "−");
 
+const cellOf = (text: string, column: Column) =>
+  h(
+    "td",
+    { class: classes(columnClass(column), direction(text, column.format), text === "unknown" && text) },
+    typeset(text),
+  );
+
 function tableOf(table: Table, most: number) {
   const { columns, rows } = tableText(table, most);
-  const cell = (text: string, column: Column) =>
+  const width = (counts: (column: Column) => unknown, pieces: (text: string) => string[]) =>
+    columns.reduce((total, column, index) => {
+      const texts = counts(column) ? [column.heading, ...rows.map((row) => row[index] ?? "")].flatMap(pieces) : [];
+      return total + texts.reduce((widest, text) => Math.max(widest, text.length + 1), 0);
+    }, 0);
+  const isFolded =
+    width(
+      ({ minor }) => !minor,
+      (text) => text.split(" "),
+    ) > PHONE_CHARACTERS;
+  const headings = columns.map((column) => h("th", { class: columnClass(column) }, shown(column.heading)));
+  const body = rows.map((row) =>
     h(
-      "td",
-      { class: classes(columnClass(column), direction(text, column.format), text === "unknown" && text) },
-      typeset(text),
-    );
-  return h(
-    "div",
-    { class: "scroll" },
-    h(
-      "table",
+      "tr",
       null,
-      h(
-        "thead",
-        null,
-        h(
-          "tr",
-          null,
-          columns.map((column) => h("th", { class: columnClass(column) }, shown(column.heading))),
-        ),
-      ),
-      h(
-        "tbody",
-        null,
-        rows.map((row) =>
-          h(
-            "tr",
-            null,
-            columns.map((column, index) => cell(row[index] ?? "", column)),
-          ),
-        ),
-      ),
+      columns.map((column, index) => cellOf(row[index] ?? "", column)),
     ),
   );
+  return {
+    isHalf: width(Boolean, (text) => [text]) <= HALF_CHARACTERS,
+    content: h(
+      "div",
+      { class: classes("scroll", isFolded && "folded") },
+      h("table", null, h("thead", null, h("tr", null, headings)), h("tbody", null, body)),
+    ),
+  };
 }
-
-const linesOf = ({ lines }: Lines, most: number) => lines.slice(0, most).map(note);
 
 /** The first `most` rows or lines, and where the rest is. Null for a block with nothing in it. */
 export function htmlBlock(block: Block, most: number, rest: string): VNode | null {
   if (block.kind === "series") return chart(block);
-  const count = block.kind === "table" ? block.count : block.lines.length;
+  const [count, noun] = block.kind === "table" ? [block.count, "more row"] : [block.lines.length, "more line"];
   if (count === 0) return null;
+  const { content, isHalf } =
+    block.kind === "table" ? tableOf(block, most) : { content: block.lines.slice(0, most).map(note), isHalf: false };
   return h(
     "div",
-    { class: `block ${block.name}` },
+    { class: classes("block", block.name, isHalf && "half") },
     block.title && h("h3", null, shown(block.title)),
-    block.kind === "table" ? tableOf(block, most) : linesOf(block, most),
-    count > most &&
-      note(`${counted(count - most, block.kind === "table" ? "more row" : "more line")} left out: see ${rest}.`),
+    content,
+    count > most && note(`${counted(count - most, noun)} left out: see ${rest}.`),
   ) as VNode;
 }
 
 export type Figure = [label: string, value: Cell, format: Format, beneath?: string];
 
-/** A few large numbers. */
-export const figures = (list: Figure[]) =>
-  h(
-    "dl",
-    { class: "figures" },
-    list.map(([label, value, format, beneath]) => {
-      const text = cellText(value, format);
-      return h(
-        "div",
-        null,
-        h("dt", null, shown(label)),
-        h(
-          "dd",
-          { class: direction(text, format) || undefined },
-          typeset(text),
-          beneath && h("small", null, typeset(beneath)),
-        ),
-      );
-    }),
+function figure([label, value, format, beneath]: Figure) {
+  const text = cellText(value, format);
+  const tone = classes(direction(text, format), value === null && "unknown");
+  return h(
+    "div",
+    null,
+    h("dt", null, shown(label)),
+    h("dd", { class: tone }, typeset(text), beneath && h("small", null, typeset(beneath))),
   );
+}
+
+/** A few large numbers. */
+export const figures = (list: Figure[]) => h("dl", { class: "figures" }, list.map(figure));

@@ -18,17 +18,19 @@ type Scale = (value: number) => number;
 const percent = (place: number): string => `${place.toFixed(2)}%`;
 const short = (value: number): string => String(Number(value.toPrecision(6))).replace("-", "−");
 
+const isRate = (format: Format): boolean => format === "percent" || format === "return";
+
 function tickText(value: number, format: Format): string {
-  if (format === "percent" || format === "return") return `${short(value * 100)}%`;
+  if (isRate(format)) return `${short(value * 100)}%`;
   const size = Math.abs(value);
-  return size >= 1e6 ? `${short(value / 1e6)}M` : size >= 1e4 ? `${short(value / 1e3)}k` : short(value);
+  return size >= 1e6 ? `${short(value / 1e6)}M` : size >= 1e3 ? `${short(value / 1e3)}k` : short(value);
 }
 
 const monthText = (date: string): string => `${monthName(date)} ’${date.slice(2, 4)}`;
 
 /** Zero is on the axis of bars and of rates, whose size is read from it. */
 function valueAxis(values: number[], { shape, format }: Series) {
-  const ends = shape === "bars" || format === "percent" || format === "return" ? [0] : [];
+  const ends = shape === "bars" || isRate(format) ? [0] : [];
   const [low, high] = [Math.min, Math.max].map((pick) => values.concat(ends).reduce((a, b) => pick(a, b))) as [
     number,
     number,
@@ -64,11 +66,15 @@ function lines(series: Series, y: Scale): VNode[] {
   const x = scaleUtc([Date.parse(dates[0] ?? ""), Date.parse(dates.at(-1) ?? "")], [0, 100]);
   const [across, up] = [([date]: Point) => x(Date.parse(date)), ([, value]: Point) => y(value ?? 0)];
   const isKnown = ([, value]: Point) => value !== null;
-  const floor = format === "percent" || format === "return" ? y(0) : 100;
+  const beneath = new Map(dates.map((date, at) => [date, isRate(format) ? 0 : (tracks[1]?.values[at] ?? null)]));
+  // The shade is what the first track has over the second, or a rate over zero.
+  const shade = area(across, ([date]: Point) => y(beneath.get(date) ?? 0), up).defined(
+    (point) => isKnown(point) && beneath.get(point[0]) !== null,
+  );
   const paths = tracks.flatMap(({ values }, index) => {
     const points = thinned(dates.map((date, at) => [date, values[at] ?? null]));
     return [
-      index === 0 && h("path", { class: "wash", d: area(across, floor, up).defined(isKnown).digits(2)(points) }),
+      index === 0 && h("path", { class: "shade", d: shade.digits(2)(points) }),
       h("path", { class: `stroke track${index}`, d: line(across, up).defined(isKnown).digits(2)(points) }),
     ];
   });
@@ -138,7 +144,7 @@ export function chart(whole: Series): VNode | null {
     .map(({ label, values }) => ({ label, values: values.slice(first) }))
     .filter(({ values }) => values.some((value) => (isBars ? value : value !== null)));
   const series = { ...whole, dates: whole.dates.slice(first), tracks };
-  if (tracks.length === 0 || (!isBars && series.dates.length < 2)) return null;
+  if (tracks.length === 0 || (!isBars && series.dates.length < 3)) return null;
   const values = isBars
     ? piles(series).flatMap(({ up, down }) => [up, down])
     : tracks.flatMap((track) => track.values.filter((value) => value !== null));

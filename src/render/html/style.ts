@@ -5,19 +5,23 @@ export const STYLE = `
 @media screen and (prefers-color-scheme:dark){:root{--page:#111418;--card:#1a1e24;--ink:#e6e8eb;--soft:#9aa4af;--rule:#2b313a;
 --accent:#7db4f0;--up:#63c98f;--down:#f28b80;--warn:#e6b455;--t0:#6aa7ea;--t1:#9aa4af;--b1:#f0c878;--t2:#35608f;--t3:#9aa4af;--t4:#7a6699}}
 *{box-sizing:border-box;margin:0}
-body{background:var(--page);color:var(--ink);font:15px/1.5 system-ui,-apple-system,"Segoe UI",Roboto,sans-serif;
+body{background:var(--page);color:var(--ink);font:15px/1.5 -apple-system,BlinkMacSystemFont,"Segoe UI",Roboto,Arial,sans-serif;
 font-variant-numeric:tabular-nums;max-width:1160px;margin:auto;padding:32px 24px 48px;overflow-wrap:anywhere}
 h1{font-size:26px;line-height:1.2;letter-spacing:-.02em}
 h2{font-size:18px;letter-spacing:-.01em}
 h3{font-size:14px;font-weight:600}
 header{display:grid;gap:6px;margin-bottom:20px}
-header p,h2 small,.note,.lines,dt,dd small,figcaption{color:var(--soft)}
-h2 small{font-size:14px;font-weight:400;letter-spacing:0;margin-left:10px;display:inline-block}
+.state,small,.note,dt,figcaption{color:var(--soft)}
+h1 small,h2 small{font-size:14px;font-weight:400;letter-spacing:0;margin-left:10px;display:inline-block}
 nav{display:flex;flex-wrap:wrap;gap:4px 18px;font-size:14px}
 a{color:var(--accent);text-decoration:none}a:hover{text-decoration:underline}
 section{background:var(--card);border:1px solid var(--rule);border-radius:12px;padding:20px 24px;margin-bottom:16px;
-display:grid;grid-template-columns:minmax(0,1fr);gap:18px}
-.note,.lines{font-size:13.5px}.lines{display:grid;gap:3px}.lines h3,figcaption h3{color:var(--ink)}
+display:grid;grid-template-columns:repeat(2,minmax(0,1fr));gap:20px 56px}
+section>*{grid-column:1/-1}@media (min-width:1100px){.half:has(+.half),.half+.half{grid-column:auto}}
+#attention{gap:10px}code{font:.9em ui-monospace,Menlo,Consolas,"Liberation Mono",monospace}
+.block.totals,.block.scope{display:block;font-size:13.5px}.totals .note,.scope .note{display:inline;margin-right:.3em}
+.note{font-size:13.5px}.block,footer{display:grid;grid-template-columns:minmax(0,1fr);gap:2px;align-content:start}figcaption h3{color:var(--ink)}
+footer{padding:8px 25px}footer h2{font-size:14px}.state{display:flex;flex-wrap:wrap;gap:4px 8px;align-items:baseline;font-size:14px}
 .tag{font-size:12px;font-weight:600;border:1px solid;border-radius:99px;padding:1px 9px;white-space:nowrap;color:var(--soft)}
 .good,.up{color:var(--up)}.critical,.down{color:var(--down)}.warning{color:var(--warn)}
 .alerts{list-style:none;padding:0;display:grid;gap:8px}
@@ -27,12 +31,10 @@ dt{font-size:13px}dd{font-size:26px;font-weight:600;line-height:1.25;letter-spac
 dd small{display:block;font-size:13px;font-weight:400;letter-spacing:0}
 .scroll{overflow-x:auto}
 table{border-collapse:collapse;width:100%;font-size:14px;overflow-wrap:normal}
-caption{text-align:left;font-weight:600;padding-bottom:4px}
 th{font-size:12px;font-weight:500;color:var(--soft);vertical-align:bottom}
-th,td{text-align:left;padding:6px 8px;border-bottom:1px solid var(--rule)}td{vertical-align:top}
+th,td{text-align:left;padding:5px 8px;border-bottom:1px solid var(--rule)}td{vertical-align:top}
 th:first-child,td:first-child{padding-left:0}th:last-child,td:last-child{padding-right:0}tbody tr:last-child td{border:0}
-.number{text-align:right}td.number,td.date{white-space:nowrap}.number+.text{padding-left:20px}td.unknown{color:var(--soft)}
-table+.note,.scroll+.note{margin-top:6px}
+.number{text-align:right}td.number,td.date{white-space:nowrap}.number+.text,.number+.date{padding-left:20px}.unknown{color:var(--soft)}
 figure{padding:0 14px 26px 52px}
 figcaption{display:flex;flex-wrap:wrap;align-items:baseline;gap:2px 18px;font-size:13px;margin:0 -14px 16px -52px}
 figcaption h3{margin-right:auto}
@@ -42,14 +44,17 @@ text{fill:var(--soft);font-size:12px}.x{text-anchor:middle}.y{text-anchor:end}
 .track0{--track:var(--t0)}.track1{--track:var(--t1)}.bars .track1{--track:var(--b1)}
 .track2{--track:var(--t2)}.track3{--track:var(--t3)}.track4{--track:var(--t4)}.drawdown{--t0:var(--down)}
 .stroke{fill:none;stroke:var(--track);stroke-width:1.75;stroke-linejoin:round;stroke-linecap:round;vector-effect:non-scaling-stroke}
-.stroke.track1{stroke-dasharray:4 5}.wash{fill:var(--t0);opacity:.1}rect{fill:var(--track);stroke:var(--card)}
+.stroke.track1{stroke-dasharray:4 5}.shade{fill:var(--t0);opacity:.1}rect{fill:var(--track);stroke:var(--card)}
 .key::before{content:"";display:inline-block;width:18px;margin-right:6px;vertical-align:middle;border-top:2px solid var(--track)}
 .line .key.track1::before{border-top-style:dashed}.bars .key::before{width:10px;border-top-width:10px}
-@media (max-width:720px){body{padding:20px 10px}header{padding:0 6px}section{padding:16px 14px}.minor,.odd{display:none}
-.figures{grid-template-columns:1fr 1fr;gap:14px}dd{font-size:21px}h1{font-size:22px}h2 small{display:block;margin:0}
-table{font-size:13px}th,td{padding:6px 4px}.number+.text{padding-left:10px}.chart{height:170px}
+@media screen and (max-width:860px){body{padding:20px 10px}header{padding:0 6px}section{padding:16px 14px;column-gap:0}footer{padding:8px 15px}.minor,.odd{display:none}
+.figures{grid-template-columns:1fr 1fr;gap:14px}dd{font-size:21px}h1{font-size:22px}h1 small,h2 small{display:block;margin:0}
+table{font-size:13px}th,td{padding:6px 4px}.number+.text,.number+.date{padding-left:10px}.chart{height:170px}
+.folded tr{display:grid;grid-template-columns:72px repeat(3,minmax(0,1fr));gap:0 6px;padding:6px 0;border-bottom:1px solid var(--rule)}
+.folded table{table-layout:fixed;overflow-wrap:anywhere}.folded tbody tr:last-child{border:0}.folded :is(th,td){border:0;padding:0!important;white-space:normal;text-align:right}
+.folded tr>:first-child{grid-row:1/span 4;text-align:left}.folded td:nth-child(2){font-weight:600}
 .alerts li{display:block}.alerts .tag{padding:1px 9px;margin-right:6px}}
 @media print{:root{color-scheme:light;--page:#fff}body{padding:0;font-size:12px;print-color-adjust:exact}nav{display:none}
 section{border:0;border-top:1px solid var(--rule);border-radius:0;padding:12px 0;display:block}section>*{margin-bottom:12px}
-table{font-size:10px}th,td{padding:3px 4px}.scroll{overflow:visible}tr,figure,.figures{break-inside:avoid}h2,caption{break-after:avoid}}
+table{font-size:10px}th,td{padding:3px 4px}.scroll{overflow:visible}tr,figure,.figures{break-inside:avoid}h2,h3{break-after:avoid}}
 `;

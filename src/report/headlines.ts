@@ -1,7 +1,7 @@
 import { recordOf } from "../ledger/event.ts";
 import { eventsOf } from "../ledger/events.ts";
 import type { Latest } from "../ledger/latest.ts";
-import { addDays, earlier } from "../model/dates.ts";
+import { earlier, weekdayAfter } from "../model/dates.ts";
 import { accountName, counted, money, symbolLabel } from "../model/labels.ts";
 import { distinct } from "../model/lists.ts";
 import { selectBooks } from "../query/books.ts";
@@ -49,7 +49,7 @@ export function news(data: Data) {
   const { changes, recent_activity } = data.latest().snapshot;
   if (recent_activity === null) return undefined;
   const { books, head } = selectBooks(data, {});
-  const from = earlier(changes?.previous_as_of ? addDays(changes.previous_as_of, 1) : head.as_of, head.as_of);
+  const from = earlier(changes?.previous_as_of ? weekdayAfter(changes.previous_as_of) : head.as_of, head.as_of);
   const names = new Map(books.accounts.map((account) => [account.account_id, accountName(account)]));
   const events = eventsOf(books, { from, to: head.as_of });
   return {

@@ -86,10 +86,10 @@ function returnsOf(data: Data, question: PageQuestion, value: Figure | undefined
     title: "Value and return",
     about: daysOf(asked.answer),
     figures: [
-      value ?? [`Value on ${longDate(totals.to)}`, totals.end_value, "money"],
+      (totals.to === asked.answer.as_of && value) || [`Value on ${longDate(totals.to)}`, totals.end_value, "money"],
       figure("Last day", periods.day),
       figure("Year to date", periods.ytd),
-      figure(question.period === USUAL_PERIOD ? "One year" : "This period", totals),
+      figure("This period", totals),
     ],
     parts: [...partsOf(asked.name, ...performanceSeries(data, question)), ...withNotes(asked, { accounts: null })],
   };

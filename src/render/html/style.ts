@@ -50,9 +50,10 @@ text{fill:var(--soft);font-size:12px}.x{text-anchor:middle}.y{text-anchor:end}
 @media screen and (max-width:860px){body{padding:20px 10px}header{padding:0 6px}section{padding:16px 14px;column-gap:0}footer{padding:8px 15px}.minor,.odd{display:none}
 .figures{grid-template-columns:1fr 1fr;gap:14px}dd{font-size:21px}h1{font-size:22px}h1 small,h2 small{display:block;margin:0}
 table{font-size:13px}th,td{padding:6px 4px}.number+.text,.number+.date{padding-left:10px}.chart{height:170px}
-.folded tr{display:grid;grid-template-columns:72px repeat(3,minmax(0,1fr));gap:0 6px;padding:6px 0;border-bottom:1px solid var(--rule)}
+.folded tr{display:grid;grid-template-columns:96px repeat(3,minmax(0,1fr));gap:0 6px;padding:6px 0;border-bottom:1px solid var(--rule)}
 .folded table{table-layout:fixed;overflow-wrap:anywhere}.folded tbody tr:last-child{border:0}.folded :is(th,td){border:0;padding:0!important;white-space:normal;text-align:right}
-.folded tr>:first-child{grid-row:1/span 4;text-align:left}.folded td:nth-child(2){font-weight:600}
+.folded tr>:first-child{grid-area:2/1/span 3;text-align:left;color:var(--soft)}
+.folded tr>:nth-child(2){grid-area:1/1;text-align:left}.folded td:nth-child(2){font-weight:600}
 .alerts li{display:block}.alerts .tag{padding:1px 9px;margin-right:6px}}
 @media print{:root{color-scheme:light;--page:#fff}body{padding:0;font-size:12px;print-color-adjust:exact}nav{display:none}
 section{border:0;border-top:1px solid var(--rule);border-radius:0;padding:12px 0;display:block}section>*{margin-bottom:12px}

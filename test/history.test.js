@@ -2,25 +2,10 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { ask } from "./support/ask.js";
+import { accountsOn, ids, morningAfter } from "./support/days.js";
 import { codes } from "./support/snapshot.js";
 import { MAIN, SPOUSE, world } from "./support/world.js";
 import { contract, shares, statement } from "./support/xml.js";
-
-const ids = (list) => list.map(({ account_id }) => account_id);
-const accountsOn = (date, accounts) =>
-  statement(
-    ...accounts.map((account) => ({ date: date.replaceAll("-", ""), ...(account.id ? account : { id: account }) })),
-  );
-
-/** The run on the morning after `date`, with what each login delivers, or the code that it fails with. */
-function morningAfter(w, date, main, spouse) {
-  w.clock.set(Date.parse(`${date}T14:00Z`) + 86_400_000);
-  w.statement = (_token, query) => {
-    const delivery = query === MAIN.query_id ? main : spouse;
-    return typeof delivery === "number" ? delivery : accountsOn(date, delivery);
-  };
-  return w.run();
-}
 
 describe("history", () => {
   test("a statement by day and many files fill it, never added up, and an old import leaves latest alone", async () => {
@@ -55,7 +40,7 @@ describe("history", () => {
     const w = await world();
     await morningAfter(w, "2027-01-04", ["U1"]);
     const edited = accountsOn("2027-01-04", [{ id: "U1", cash: 7 }]);
-    expect([(await w.import(edited)).published.notReplaced.length, w.json().totals.cash]).toEqual([1, 1000]);
+    expect([(await w.import(edited)).arrivals[0].kept.length, w.json().totals.cash]).toEqual([1, 1000]);
     await w.import(edited, true);
     expect([w.json().totals.cash, readdirSync(join(w.data, "raw")).length]).toEqual([7, 2]);
   });
@@ -106,7 +91,8 @@ describe("the household", () => {
     expect(ids(w.json().accounts)).toEqual(["FRIEND"]);
     await morningAfter(w, "2027-01-04", ["U1", "JOINT"], ["JOINT"]);
     expect([ids(w.json().accounts), w.json().totals.cash]).toEqual([["JOINT", "U1"], 2000]);
-    expect((await w.import(accountsOn("2027-01-05", ["FRIEND"]))).published.historyOnly).toEqual(["FRIEND"]);
+    await w.import(accountsOn("2027-01-05", ["FRIEND"]));
+    expect(w.json().left_out_accounts).toMatchObject([{ account_id: "FRIEND", reason: "outside" }]);
     expect(w.json().as_of).toBe("2027-01-04");
     expect([
       ask(w.reader(), "summary", { date: "2027-01-04" }).totals.cash,
@@ -129,7 +115,7 @@ describe("the household", () => {
     expect([w.json().complete, codes(w.json())]).toEqual([false, ["account_unobserved", "source_failed"]]);
   });
 
-  test("an account that is no longer delivered leaves the totals, and is reported for 30 days or until include is set", async () => {
+  test("an account that is no longer delivered leaves the totals, and is reported until the others are 30 days newer or include is set", async () => {
     const w = await world();
     await morningAfter(w, "2027-01-04", ["U1", "U2"]);
     await morningAfter(w, "2027-01-05", [{ id: "U1", cash: 2000 }]);
@@ -139,13 +125,13 @@ describe("the household", () => {
       changes: { removed_accounts: [{ account_id: "U2" }] },
     });
     expect(ask(w.reader(), "history")).toMatchObject({ history: [{ cash: 2000 }, { cash: 2000 }], cash_change: null });
-    await morningAfter(w, "2027-02-03", ["U1"]);
+    await morningAfter(w, "2027-02-02", ["U1"]);
     expect([codes(w.json()), w.json().changes.removed_accounts]).toEqual([["account_missing"], []]);
     w.config.accounts = { U2: { include: false } };
     await w.run();
     expect(codes(w.json())).toEqual([]);
     delete w.config.accounts;
-    await morningAfter(w, "2027-02-04", ["U1"]);
+    await morningAfter(w, "2027-02-03", ["U1"]);
     expect(codes(w.json())).toEqual([]);
   });
 
@@ -184,7 +170,7 @@ describe("the household", () => {
   });
 });
 
-test("a failed login's account is carried over, then compared with its own last observation", async () => {
+test("a failed login's account is carried over, and then all are compared with the last date that all had", async () => {
   const w = await world({ flex: { logins: [MAIN, SPOUSE] } });
   const spouse = (cash) => [{ id: "U2", cash, positions: [shares("AAPL", 100)] }];
   await morningAfter(w, "2027-01-04", ["U1"], spouse(10));
@@ -203,7 +189,7 @@ test("a failed login's account is carried over, then compared with its own last 
   await morningAfter(w, "2027-01-06", ["U1"], spouse(15));
   expect(w.json()).toMatchObject({ complete: true, totals: { covered_call_lots_available: 1 } });
   expect(w.json().changes.accounts).toMatchObject([
-    { from: "2027-01-05" },
+    { from: "2027-01-04" },
     { from: "2027-01-04", to: "2027-01-06", cash_change: 5 },
   ]);
   expect(ask(w.reader(), "history").history.map(({ cash }) => cash)).toEqual([1010, null, 1015]);
@@ -212,11 +198,11 @@ test("a failed login's account is carried over, then compared with its own last 
 
 test("changes name what was opened, closed, resized and freed, and a new account is no gain", async () => {
   const w = await world();
-  const call = contract("XYZ", -1);
+  const call = contract("AAPL", -1);
   await morningAfter(w, "2027-01-04", [
-    { id: "U1", positions: [shares("XYZ", 100), call, shares("ABC", 100), shares("FB", 1, { conid: 5 })] },
+    { id: "U1", positions: [shares("AAPL", 100), call, shares("ABC", 100), shares("FB", 1, { conid: 5 })] },
   ]);
-  const positions = [shares("XYZ", 100), shares("ABC", 200), shares("NEW", 1), shares("META", 1, { conid: 5 })];
+  const positions = [shares("AAPL", 100), shares("ABC", 200), shares("NEW", 1), shares("META", 1, { conid: 5 })];
   await morningAfter(w, "2027-01-05", [
     { id: "U1", cash: 900, positions },
     { id: "U2", cash: 1e6 },
@@ -229,10 +215,10 @@ test("changes name what was opened, closed, resized and freed, and a new account
   });
   const answer = ask(w.reader(), "changes");
   expect(answer.position_changes.map(({ symbol, change, lots_freed }) => [symbol, change, lots_freed])).toEqual([
+    ["AAPL", "lots_freed", 1],
+    [call.symbol, "closed", 0],
     ["ABC", "resized", 0],
     ["NEW", "opened", 0],
-    ["XYZ", "lots_freed", 1],
-    [call.symbol, "closed", 0],
   ]);
   expect(ask(w.reader(), "changes", { from: "2027-01-04", to: "2027-01-05" }).position_changes).toEqual(
     answer.position_changes,

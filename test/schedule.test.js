@@ -4,12 +4,11 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { XMLParser } from "fast-xml-parser";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { isDue } from "../src/job/plan.ts";
-import { runOnce } from "../src/job/run.ts";
 import { wallTime } from "../src/model/dates.ts";
 import { groupBy } from "../src/model/lists.ts";
 import { keepTicking } from "../src/schedule/foreground.ts";
 import { currentStatus } from "../src/setup/status.ts";
+import { tickUntil } from "./support/days.js";
 import { codes } from "./support/snapshot.js";
 import {
   always,
@@ -29,15 +28,6 @@ const QUARTER = 15 * 60_000;
 const HOUR = 4 * QUARTER;
 const newYork = (instant) => wallTime(instant, "America/New_York");
 const asked = (w) => w.steps("SendRequest").map(({ at }) => newYork(at).slice(5));
-
-/** What a scheduler does: `run --if-due` every quarter of an hour. */
-async function tickUntil(w, end, before = () => true) {
-  const job = w.job();
-  for (let tick = Math.ceil(w.clock.now() / QUARTER) * QUARTER; tick < Date.parse(end); tick += QUARTER) {
-    w.clock.set(tick);
-    if (before(tick) && isDue(job.config, tick, {})) await runOnce(job, { ifDue: true });
-  }
-}
 
 describe("run --if-due", () => {
   test("runs at nine in New York on weekdays, and catches up on a missed run", async () => {

@@ -52,12 +52,11 @@ function arrivalsPart(arrivals: Arrival[], { facts }: Published) {
 /** What the config says is no news, and a missing account is in the attention list. */
 function leftOutLine({ account_id: id, reason, last_on }: LeftOut, hasArrived: boolean, isImport: boolean): string[] {
   const said = `${id} ${LEFT_OUT[reason]}`;
-  if (reason === "aged_out" && isImport) return [`${said}. It is in past totals up to ${last_on}.`];
-  if (!hasArrived || reason === "excluded" || reason === "missing") return [];
-  if (reason === "closed" || reason === "emptied" || reason === "aged_out") return isImport ? [`${said}.`] : [];
-  return [
-    `${said}${reason === "paper" ? ", so it is left out" : ""}. To count it, set accounts.${id}.include to true.`,
-  ];
+  if (reason === "aged_out") return isImport ? [`${said}. It is in past totals up to ${last_on}.`] : [];
+  if (reason === "closed" || reason === "emptied") return isImport && hasArrived ? [`${said}.`] : [];
+  const isNews =
+    reason === "paper" ? hasArrived || isImport : hasArrived && reason !== "excluded" && reason !== "missing";
+  return isNews ? [`${said}. To count it, set accounts.${id}.include to true.`] : [];
 }
 
 function arrivalsText(part: ReturnType<typeof arrivalsPart>, isImport: boolean): string[] {

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type Day, lastPossibleDay } from "../model/dates.ts";
 import { type LoginKey, loginKey } from "../model/preferences.ts";
-import { belongsTo } from "../portfolio/deliveries.ts";
+import { isOfLogin } from "../portfolio/deliveries.ts";
 import { KINDS, pathOf } from "../store/files.ts";
 import { dayKey } from "../store/history.ts";
 import { rawFiles } from "../store/raw.ts";
@@ -29,9 +29,7 @@ export function servedIn(folder: string, logins: LoginKey[], now: number): Serve
   const newest = fetched.filter(({ as_of }) => as_of === fetched.at(-1)?.as_of);
   return {
     lastOf: (login) =>
-      [...untagged, ...fetched].findLast(
-        (delivery) => delivery.login?.query_id === login.query_id && belongsTo(loginKey(login), keys, delivery.login),
-      )?.as_of,
+      [...untagged, ...fetched].findLast((delivery) => isOfLogin(loginKey(login), keys, delivery.login))?.as_of,
     isUnpublished: newest.some(({ file, as_of }) => !hasDay(as_of) || writtenAt(file) > writtenAt(KINDS.latest.path)),
   };
 }

@@ -23,11 +23,16 @@ export interface Supply {
 
 const isSame = (a: LoginKey, b: LoginKey): boolean => a.name === b.name && a.query_id === b.query_id;
 
-/** A login stays the same one through a new name or a new query. The query counts for more, since default names go by position. */
-export function belongsTo(login: LoginKey, configured: LoginKey[], tag: LoginKey | null): boolean {
-  if (!tag) return false;
-  if (tag.query_id === login.query_id) return isSame(tag, login) || !configured.some((other) => isSame(tag, other));
-  return tag.name === login.name && !configured.some((other) => other.query_id === tag.query_id);
+/** A login stays the same one through a new name. Only two logins with one query id are told apart by name. */
+export const isOfLogin = (login: LoginKey, configured: LoginKey[], tag: LoginKey | null): boolean =>
+  tag?.query_id === login.query_id && (isSame(tag, login) || !configured.some((other) => isSame(tag, other)));
+
+/** Until a new query has delivered, the login is known by its name. That comes second, since default names go by position. */
+export function deliveriesOfLogin(login: LoginKey, configured: LoginKey[], deliveries: Delivery[]): Delivery[] {
+  const own = deliveries.filter((delivery) => isOfLogin(login, configured, delivery.login));
+  const isEarlierQuery = ({ login: tag }: Delivery) =>
+    tag?.name === login.name && !configured.some((other) => other.query_id === tag.query_id);
+  return own.length > 0 ? own : deliveries.filter(isEarlierQuery);
 }
 
 export const accountsIn = (deliveries: Delivery[]): string[] =>
@@ -43,17 +48,14 @@ export function stoppedIn({ days, as_of }: Delivery): [id: string, last: Day][] 
   return [...lastDays].filter(([, last]) => outlived.has(last));
 }
 
-/** Of deliveries on the same date, those of `queryId` are the later ones, since it is the query in use. */
-export function supplyOf(deliveries: Delivery[], queryId?: string): Supply | undefined {
+export function supplyOf(deliveries: Delivery[]): Supply | undefined {
   const as_of = deliveries
     .map((delivery) => delivery.as_of)
     .sort()
     .at(-1);
   if (!as_of) return undefined;
   const newest = deliveries.filter((delivery) => delivery.as_of === as_of);
-  const ofQuery = newest.filter(({ login }) => login?.query_id === queryId);
-  const accounts = new Set(accountsIn(ofQuery.length > 0 ? ofQuery : newest));
-  return { as_of, accounts, ever: new Set(accountsIn(deliveries)) };
+  return { as_of, accounts: new Set(accountsIn(newest)), ever: new Set(accountsIn(deliveries)) };
 }
 
 /** The accounts, with all that ever came in one delivery with any of them, or with one of those. */

@@ -4,8 +4,8 @@ import { cents } from "../model/money.ts";
 import { type LoginKey, loginKey, type Preferences, type TaxType, taxTypeOf } from "../model/preferences.ts";
 import {
   accountsIn,
-  belongsTo,
   type Delivery,
+  deliveriesOfLogin,
   type Supply,
   stoppedIn,
   supplyOf,
@@ -53,12 +53,7 @@ function loginsOf(deliveries: Delivery[], configured: LoginKey[] | null): Househ
     ...new Map(deliveries.flatMap(({ login }) => (login ? [[login.name, login]] : []))).values(),
   ];
   const keys = logins.map(loginKey);
-  const supplyFor = (key: LoginKey) =>
-    supplyOf(
-      deliveries.filter(({ login }) => belongsTo(key, keys, login)),
-      key.query_id,
-    );
-  return new Map(logins.map((login) => [login.name, supplyFor(loginKey(login))]));
+  return new Map(logins.map((login) => [login.name, supplyOf(deliveriesOfLogin(loginKey(login), keys, deliveries))]));
 }
 
 export function householdOf(

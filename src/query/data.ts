@@ -87,7 +87,7 @@ function readLatest(facts: Facts, now: number): Latest | undefined {
   return isCurrent ? stored : undefined;
 }
 
-function open(folder: string, now: number, reader: ReaderSettings) {
+function readFolder(folder: string, now: number, reader: ReaderSettings) {
   const { settings, notices } = reader.read();
   const today = newYorkDay(now);
   const build = builderFor(folder, settings.preferences, now);
@@ -102,12 +102,12 @@ function open(folder: string, now: number, reader: ReaderSettings) {
 
 /** Keeps what it has read for as long as the files, the config and the day stay the same. */
 export function openData(folder: string, now: () => number, reader = rememberedIn(folder)): Data {
-  let cached: { stamp: string; opened: ReturnType<typeof open> } | undefined;
+  let cached: { stamp: string; opened: ReturnType<typeof readFolder> } | undefined;
   return dataOf(folder, now, () => {
     const years = ledgerYears(folder).map((year) => pathOf(KINDS.ledger, year));
     const files = [KINDS.latest.path, KINDS.history.path, KINDS.settings.path, FOLDERS.snapshots, ...years];
     const stamp = [newYorkDay(now()), reader.stamp(), ...files.map((file) => stampOf(join(folder, file)))].join();
-    if (cached?.stamp !== stamp) cached = { stamp, opened: open(folder, now(), reader) };
+    if (cached?.stamp !== stamp) cached = { stamp, opened: readFolder(folder, now(), reader) };
     return cached.opened;
   });
 }

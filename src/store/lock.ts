@@ -15,6 +15,7 @@ export interface Lock {
 /** Covers a holder on another machine, and a process id that was reused after a reboot. */
 const ABANDONED_AFTER = 10 * MINUTE;
 const HOST = encodeURIComponent(hostname());
+const CLAIM = /^(\d+)\.[\da-z]*0\.(.*)$/;
 const heldHere = new Set<string>();
 
 const locked = (folder: string) =>
@@ -34,10 +35,10 @@ function isRunning(pid: number): boolean {
 }
 
 function isLive(path: string, name: string): boolean {
-  const [, pid, host] = /^(\d+)\.\w+\.(.*)$/.exec(name) ?? [];
+  const [, pid, host] = CLAIM.exec(name) ?? [];
   const renewed = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   // File times are the system's, whatever clock the run is on.
-  if (!pid || Date.now() - renewed > ABANDONED_AFTER) return false;
+  if (Date.now() - renewed > ABANDONED_AFTER) return false;
   // In a container every run has the same process id.
   return host !== HOST || (Number(pid) === process.pid ? heldHere.has(path) : isRunning(Number(pid)));
 }
@@ -58,9 +59,9 @@ export async function lockFolder(folder: string, clock: Clock): Promise<Lock> {
     heldHere.add(own);
     const others = readdirSync(claims)
       .map((name) => ({ name, path: join(claims, name) }))
-      .filter(({ path }) => path !== own);
+      .filter(({ path, name }) => path !== own && CLAIM.test(name));
     const dead = others.filter(({ path, name }) => !isLive(path, name));
-    for (const { path } of dead) rmSync(path, { force: true, recursive: true });
+    for (const { path } of dead) rmSync(path, { force: true });
     return dead.length === others.length;
   };
   // Two runs that start together see each other and both withdraw; a random pause lets one of them through.

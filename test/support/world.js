@@ -21,6 +21,7 @@ import { startFlexService } from "../../src/demo/flex-service.ts";
 import { SESSION_SECRET, startGateway } from "../../src/demo/gateway.ts";
 import { directoryText } from "../../src/demo/household.ts";
 import { importFiles } from "../../src/job/import.ts";
+import { rebuild } from "../../src/job/rebuild.ts";
 import { runOnce } from "../../src/job/run.ts";
 import { expectedDate } from "../../src/model/dates.ts";
 import { openData } from "../../src/query/data.ts";
@@ -106,6 +107,7 @@ export async function world({ at = "2027-01-05T14:00:00Z", realTime = false, not
         [xml].flat().map((content, index) => self.write(`${index}.xml`, content)),
         force,
       ),
+    rebuild: async () => (await rebuild(self.job()))?.status,
     cli(args, options) {
       self.write("config.json", JSON.stringify(self.config));
       return cli(folder, args, options);

@@ -10,7 +10,7 @@ export const LEFT_OUT = {
   former: "belongs to a login that is no longer in the config",
   outside: "is not in the household, so it went into history only",
   excluded: "has include set to false",
-  paper: "is a paper account",
+  paper: "is a paper account, so it is left out",
 } as const;
 
 export const leftOutSchema = z.object({

@@ -47,7 +47,8 @@ function model() {
       if (change === "move") move(from, to, Math.floor(from.value / 3));
       if (change === "open") accounts.push({ id: `U${accounts.length}`, login: pick % 2, value: 0, seen: null });
       if (change === "open") move(from, accounts.at(-1), Math.floor(from.value / 2));
-      if (leaver && ["vanish", "empty", "close"].includes(change)) {
+      // Of an account that is last seen a day early, nobody can tell that it was still there.
+      if (leaver && !leaver.overlooked && ["vanish", "empty", "close"].includes(change)) {
         move(leaver, accounts[pick % 2], leaver.value);
         if (change === "vanish") leaver.closedOn = yesterday;
         if (change === "close") leaver.dateClosed = self.today;
@@ -55,7 +56,8 @@ function model() {
       accounts[0].value += 1;
       days.set(self.today, new Map(self.open().map(({ id, value }) => [id, value])));
     },
-    xml(login, date, how = "whole", time = "060000") {
+    xml(login, date, how = "imported", time = "060000") {
+      const isFetched = how !== "imported";
       const own = accounts.filter((account) => account.login === login && days.get(date).has(account.id));
       const before = [...days.keys()].findLast((day) => day < date);
       // No program can miss an account that it has never seen, and the rules let go of one after 30 days.
@@ -63,6 +65,7 @@ function model() {
         .slice(1)
         .find(({ id, seen }) => days.get(before)?.has(id) && Date.parse(date) - Date.parse(seen) < 25 * 864e5);
       const parts = own.flatMap((account) => {
+        if (date === self.today && isFetched) account.overlooked = account === faulty && how !== "whole";
         if (account === faulty && how === "omits") return [];
         const day = account === faulty && how === "lags" ? before : date;
         if (day === self.today) account.seen = day;

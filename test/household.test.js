@@ -117,6 +117,19 @@ test("every day's value of a long statement is a point in history", async () => 
   expect(totals(w)).toEqual([997, 998, 999, 1000]);
 });
 
+test("a date before an account's data is incomplete if its first statement opens with money, and not if it is new", async () => {
+  const w = await world();
+  const opening = (id, value) => ({ id, nav: [nav("20261230", value), nav("20261231", 1000)] });
+  await w.import([statement({ date: "20261229" }), statement(opening("U1", 1000), opening("U2", 0))]);
+  const first = () => [
+    ask(w.reader(), "history").history[0].complete,
+    ask(w.reader(), "summary", { date: "2026-12-29" }).complete,
+  ];
+  expect(first()).toEqual([true, true]);
+  await w.import(statement(opening("U3", 900)));
+  expect(first()).toEqual([false, false]);
+});
+
 describe("a delivery that is not whole is asked for once more, an hour later", () => {
   const pending = (xml) =>
     xml.replace(

@@ -160,7 +160,8 @@ async function play(steps, counts) {
   };
 
   for (const [index, { days, change, deliveries, afterwards: then, pick }] of steps.entries()) {
-    for (let day = 0; day < days; day++) life.nextDay(day === days - 1 && index > 0 ? change : "none", pick);
+    for (let day = 1; day < days && index > 0; day++) life.nextDay("none", pick);
+    life.nextDay(index > 0 ? change : "none", pick);
     morning();
     const status = await fetch(index === 0 ? ["whole", "whole"] : deliveries);
     expect(status.sources.map(({ error }) => error?.code ?? "flex_1009")).toEqual(["flex_1009", "flex_1009"]);

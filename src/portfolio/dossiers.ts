@@ -1,12 +1,15 @@
 import type { DailyValue, Statement } from "../model/activity.ts";
-import type { Day } from "../model/dates.ts";
+import { type Day, earlier, later } from "../model/dates.ts";
+import { compareText, groupBy } from "../model/lists.ts";
 import type { Amount } from "../model/money.ts";
-import { type HistoryRow, newestFirst } from "./history.ts";
+import type { HistoryRow } from "./history.ts";
 
 /** What all stored data says of an account. */
 export interface Dossier {
   /** Its first date with a value. */
   first: Day | null;
+  /** Earlier than `first` where its oldest statement opens with money already in it. */
+  mayHoldFrom: Day | null;
   /** Its last date in any data, in a statement, and in a snapshot. */
   last: Day;
   lastStated: Day | null;
@@ -14,53 +17,52 @@ export interface Dossier {
   lastValue: Amount;
   closedOn: Day | null;
   baseCurrency: string | null;
-  /** A statement's word goes before the gateway's, which is unverified for IRAs. */
   customerType: string | null;
 }
 
-interface Sighting extends Pick<HistoryRow, "account_id" | "as_of" | "source"> {
-  base_currency: string | null;
-  customer_type?: string | null;
-  closed_on?: Day | null;
-  /** Undefined where it gives no value, as opposed to an unknown one. */
-  net_liquidation?: Amount;
-  /** Only a snapshot has one. */
-  held?: true;
+const lastKnown = <Item, Value>(items: Item[], field: (item: Item) => Value | null | undefined): Value | null => {
+  const found = items.findLast((item) => field(item) != null);
+  return (found && field(found)) ?? null;
+};
+
+/** Each list is oldest first. */
+function dossierOf(rows: HistoryRow[], statements: Statement[], values: DailyValue[]): Dossier {
+  const stated = rows.filter(({ source }) => source === "flex_backup");
+  const [lastRow, lastValue, lastStatement, lastStatedRow] = [
+    rows.at(-1),
+    values.at(-1),
+    statements.at(-1),
+    stated.at(-1),
+  ];
+  const lastStated = [lastValue?.date ?? "", lastStatement?.to ?? "", lastStatedRow?.as_of ?? ""].reduce(later);
+  const last = later(lastStated, lastRow?.as_of ?? "");
+  const valued = [...rows.map(({ as_of, net_liquidation }) => ({ date: as_of, net_liquidation })), ...values];
+  const [first] = valued.sort((a, b) => compareText(a.date, b.date));
+  const opensWithMoney =
+    first?.net_liquidation &&
+    first.date < statements.map(({ from }) => from).reduce(earlier, "9999") &&
+    first.date < (rows[0]?.as_of ?? "9999");
+  // The newer of a snapshot and a statement speaks, and either of them before the gateway, whose word for an IRA is unverified.
+  const voices =
+    (lastStatement?.to ?? "") > (lastStatedRow?.as_of ?? "") ? [...stated, ...statements] : [...statements, ...stated];
+  const closedOn = lastKnown(voices, (voice) => voice.closed_on);
+  const isReopened = closedOn && valued.some(({ date, net_liquidation }) => net_liquidation && date > closedOn);
+  return {
+    first: first?.date ?? null,
+    mayHoldFrom: opensWithMoney ? (lastKnown(statements, ({ opened_on }) => opened_on) ?? "") : (first?.date ?? null),
+    last,
+    lastStated: lastStated || null,
+    lastHeld: lastRow?.as_of ?? null,
+    lastValue: valued.find(({ date }) => date === last)?.net_liquidation ?? null,
+    closedOn: isReopened ? null : closedOn,
+    baseCurrency: lastKnown([...rows, ...voices], (voice) => voice.base_currency),
+    customerType: lastKnown([...rows, ...voices], (voice) => voice.customer_type),
+  };
 }
 
 export function dossiersOf(rows: HistoryRow[], statements: Statement[], values: DailyValue[]): Map<string, Dossier> {
-  const source = "flex_backup";
-  const sightings: Sighting[] = [
-    ...statements.map(({ account_id, to, base_currency, customer_type, closed_on }): Sighting => {
-      return { account_id, as_of: to, source, base_currency, customer_type, closed_on };
-    }),
-    ...values.map(({ account_id, date, currency, net_liquidation }): Sighting => {
-      return { account_id, as_of: date, source, base_currency: currency, net_liquidation };
-    }),
-    ...rows.map(({ account_id, as_of, source, base_currency, customer_type, closed_on, net_liquidation }): Sighting => {
-      return { account_id, as_of, source, base_currency, customer_type, closed_on, net_liquidation, held: true };
-    }),
-  ];
-  const dossiers = new Map<string, Dossier>();
-  for (const seen of sightings.sort((a, b) => newestFirst(b, a))) {
-    const known = dossiers.get(seen.account_id);
-    const isStated = seen.source === source;
-    const hasValue = seen.net_liquidation !== undefined;
-    const types = [seen.customer_type, known?.customerType];
-    dossiers.set(seen.account_id, {
-      first: known?.first ?? (hasValue ? seen.as_of : null),
-      last: seen.as_of,
-      lastStated: isStated ? seen.as_of : (known?.lastStated ?? null),
-      lastHeld: seen.held ? seen.as_of : (known?.lastHeld ?? null),
-      lastValue: (hasValue ? seen.net_liquidation : known?.last === seen.as_of ? known.lastValue : null) ?? null,
-      // An account that has a value after the day it was closed has been opened again.
-      closedOn:
-        seen.net_liquidation && seen.as_of > (seen.closed_on ?? known?.closedOn ?? "")
-          ? null
-          : (seen.closed_on ?? known?.closedOn ?? null),
-      baseCurrency: seen.base_currency ?? known?.baseCurrency ?? null,
-      customerType: (isStated ? (types[0] ?? types[1]) : (types[1] ?? types[0])) ?? null,
-    });
-  }
-  return dossiers;
+  const byAccount = <Item extends { account_id: string }>(items: Item[]) => groupBy(items, (item) => item.account_id);
+  const [held, stated, valued] = [byAccount(rows), byAccount(statements), byAccount(values)];
+  const ids = new Set([...held.keys(), ...stated.keys()]);
+  return new Map([...ids].map((id) => [id, dossierOf(held.get(id) ?? [], stated.get(id) ?? [], valued.get(id) ?? [])]));
 }

@@ -24,8 +24,9 @@ export interface KnownAccount {
   owner: string | null;
   base_currency: string | null;
   standing: Standing;
-  /** Its first date with a value, and the last that counts. */
   first: Day | null;
+  mayHoldFrom: Day | null;
+  /** The last date that counts. */
   last: Day | null;
   closed_on: Day | null;
 }
@@ -123,6 +124,7 @@ export function householdOf(
       base_currency: dossier?.baseCurrency ?? set?.base_currency ?? null,
       standing: standingOf(id, last ?? null),
       first: dossier?.first ?? null,
+      mayHoldFrom: dossier?.mayHoldFrom ?? null,
       last: last ? untilClosed(id, last) : null,
       closed_on: closedOn(id),
     };
@@ -134,15 +136,15 @@ export function householdOf(
 
 /**
  * How an account bears on a past date. It is `held` from its first value to its last, or to today for a member, and a
- * total without it is no total. After its last value it is `awaited` until it is known to have ended.
+ * total without it is no total. Beyond those it is `awaited` while it may have held money.
  */
 export function bearingOn(
-  { standing, first, last, closed_on }: KnownAccount,
+  { standing, first, mayHoldFrom, last, closed_on }: KnownAccount,
   date: Day,
 ): "held" | "awaited" | undefined {
   if (date > (closed_on ?? date)) return undefined;
   if (first === null || last === null) return standing === "member" ? "awaited" : undefined;
-  if (date < first) return undefined;
+  if (date < first) return date >= (mayHoldFrom ?? first) ? "awaited" : undefined;
   if (date <= last || standing === "member") return "held";
   return standing === "missing" || standing === "closed" ? "awaited" : undefined;
 }

@@ -132,7 +132,9 @@ export const history = view({
         cash: amount("Total cash. Null when an account is missing."),
         accounts: number("Accounts observed."),
         accounts_missing: number("Accounts held before and after, but not observed."),
-        complete: flag("False also when the total lacks an account that is no longer delivered and has not ended."),
+        complete: flag(
+          "False also when the total lacks an account that may have held money before or after its own data.",
+        ),
       }),
       "Oldest first, but newest first over MCP.",
     ),

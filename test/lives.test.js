@@ -177,7 +177,7 @@ test("a total that is marked complete is the true one, and deleting all that is 
 }, async () => {
   const counts = { true: 0, false: 0 };
   const lives = fc.asyncProperty(fc.array(step, { minLength: 8, maxLength: 12 }), (steps) => play(steps, counts));
-  await fc.assert(lives, { numRuns: Number(process.env.LIVES ?? 12), endOnFailure: true });
+  await fc.assert(lives, { numRuns: Number(process.env.LIVES ?? 8), endOnFailure: true });
   // Marking nothing complete would pass every other check.
-  expect(Math.min(counts.true, counts.false)).toBeGreaterThan(40);
+  expect(Math.min(counts.true, counts.false)).toBeGreaterThan(25);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { washSales, washSaleWatch } from "../src/ledger/wash-sales.ts";
+import { recentSales, washSales, washSaleWatch } from "../src/ledger/wash-sales.ts";
 import { washSaleWatchSchema } from "../src/ledger/wash-schema.ts";
 import {
   booked,
@@ -449,7 +449,9 @@ describe("the limits of an answer", () => {
     const trades = [..."ABCDEFGHIJKL"].map((name, index) =>
       trade("20261215", name, -1, 10, closing(11 + index, -1 - index)),
     );
-    const watch = washSaleWatch(...householdOf(yearOf({ trades })), "2027-01-01");
+    const watch = washSaleWatch(
+      washSales(...householdOf(yearOf({ trades })), "2027-01-01", { period: recentSales("2027-01-01") }),
+    );
     expect(washSaleWatchSchema.parse(watch)).toEqual(watch);
     expect([watch.do_not_buy.length, watch.do_not_buy[0].symbol, watch.left_off]).toEqual([10, "L", 2]);
   });

@@ -12,7 +12,7 @@ import { dividendsDue } from "./due.ts";
 import { incomeHeadline } from "./income.ts";
 import { performanceHeadline } from "./performance.ts";
 import { recentActivity } from "./recent.ts";
-import { washSaleWatch } from "./wash-sales.ts";
+import { recentSales, washSales, washSaleWatch } from "./wash-sales.ts";
 
 const MOST_GAPS = 20;
 const MOST_DIFFERENCES = 10;
@@ -35,16 +35,17 @@ export function headlinesOf(books: Books, snapshot: Snapshot, before: Account[])
     .slice(0, MOST_GAPS);
   const since = before.map(({ as_of }) => as_of).sort()[0] ?? null;
   const differences = asOf ? unexplained(books, { from: asOf, to: asOf }, [...before, ...accounts]) : [];
+  const washes = washSales(books, accounts, today, { period: recentSales(today) });
   return {
-    covered_call_candidates: withLedger(snapshot.covered_call_candidates, books, accounts, today),
+    covered_call_candidates: withLedger(snapshot.covered_call_candidates, books, accounts, today, washes),
     performance: asOf ? performanceHeadline(books, asOf) : null,
     income: asOf ? incomeHeadline(books, asOf) : null,
     dividends_due: dividendsDue(books),
     recent_activity: asOf ? recentActivity(books, asOf) : null,
-    wash_sale_watch: washSaleWatch(books, accounts, today),
+    wash_sale_watch: washSaleWatch(washes),
     ledger_gaps: gaps,
     notices: [
-      ...ledgerAttention(books, accounts, since, today),
+      ...ledgerAttention(books, accounts, since, today, washes),
       ...gaps
         .filter(({ to }) => to >= addDays(today, -GAP_NEW_FOR_DAYS))
         .map((gap) => notice("ledger_gap", describeGap(gap), gap.account_id)),

@@ -140,10 +140,7 @@ export const recentSales = (today: Day): Period => ({ from: windowAround(windowA
 const WATCHED = 10;
 
 /** For latest.json: the first few of each list, with stated matches before flagged ones. */
-export function washSaleWatch(books: Books, accounts: Account[], today: Day): WashSaleWatch {
-  const { found, do_not_buy, do_not_sell, puts_at_risk, scope } = washSales(books, accounts, today, {
-    period: recentSales(today),
-  });
+export function washSaleWatch({ found, do_not_buy, do_not_sell, puts_at_risk, scope }: WashLists): WashSaleWatch {
   const first = <Row>(rows: Row[] | null | undefined) => rows?.slice(0, WATCHED) ?? null;
   return {
     found: first(found?.toSorted((a, b) => compareText(b.certainty, a.certainty))),

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { totalsByType, withSymbol } from "../src/ledger/activity.ts";
-import { recordOf } from "../src/ledger/event.ts";
-import { eventsOf } from "../src/ledger/events.ts";
+import { recordOf } from "../src/ledger/events/event.ts";
+import { eventsOf } from "../src/ledger/events/events.ts";
+import { causesOf, recentActivity } from "../src/ledger/events/recent.ts";
+import { totalsByType, withSymbol } from "../src/ledger/events/totals.ts";
 import { ALL_TIME } from "../src/ledger/periods.ts";
-import { causesOf, recentActivity } from "../src/ledger/recent.ts";
 import * as rows from "./support/activity.js";
 import { booksOf } from "./support/books.js";
 import { AAPL_CALL, CALLED_AWAY, conversion, DAY, month, SPLIT } from "./support/december.js";

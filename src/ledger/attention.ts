@@ -9,7 +9,7 @@ import type { Account } from "../portfolio/schema/account.ts";
 import type { Attention } from "../portfolio/schema/attention.ts";
 import type { Books } from "./books.ts";
 import { earlyAssignmentScreen } from "./early-assignment.ts";
-import { eventsOf } from "./events.ts";
+import { eventsOf } from "./events/events.ts";
 import type { Period } from "./periods.ts";
 import { recentSales, washSales } from "./wash-sales.ts";
 import type { WashLists, WashSale } from "./wash-schema.ts";

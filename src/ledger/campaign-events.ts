@@ -2,8 +2,8 @@ import type { CashEntry, CorporateAction, OptionEvent, Trade, Transfer } from ".
 import { instrumentKey } from "../model/instrument.ts";
 import { compareText, distinct, groupBy } from "../model/lists.ts";
 import type { Books } from "./books.ts";
-import { recordOf } from "./event.ts";
-import { eventsOf } from "./events.ts";
+import { recordOf } from "./events/event.ts";
+import { eventsOf } from "./events/events.ts";
 import { BEGINNING } from "./periods.ts";
 import type { Move } from "./tracks.ts";
 

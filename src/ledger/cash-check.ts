@@ -5,9 +5,9 @@ import { compareText, distinct, groupBy } from "../model/lists.ts";
 import { type Amount, cents, minus, sum } from "../model/money.ts";
 import type { Reading } from "../model/observation.ts";
 import type { Books } from "./books.ts";
-import type { Booked } from "./event.ts";
-import type { Movements } from "./events.ts";
-import { effectOf } from "./orders.ts";
+import type { Booked } from "./events/event.ts";
+import type { Movements } from "./events/events.ts";
+import { effectOf } from "./events/orders.ts";
 import { BEGINNING, END, overlap, type Period } from "./periods.ts";
 
 /** The days between two closes at which IBKR stated an account's cash in a currency. */

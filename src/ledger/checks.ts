@@ -10,7 +10,7 @@ import type { Reading } from "../model/observation.ts";
 import type { Books } from "./books.ts";
 import { cashDifferences } from "./cash-check.ts";
 import { boxesOf, coverageOf, EVENT_SECTIONS, hasEvents } from "./coverage.ts";
-import { type Movements, movements } from "./events.ts";
+import { type Movements, movements } from "./events/events.ts";
 import { ALL_TIME, isWithin, overlap, type Period } from "./periods.ts";
 import { joined } from "./spans.ts";
 

@@ -9,9 +9,9 @@ import { withLedger } from "./candidates.ts";
 import { unexplained } from "./checks.ts";
 import { describeGap, ledgerGaps } from "./coverage.ts";
 import { dividendsDue } from "./due.ts";
+import { recentActivity } from "./events/recent.ts";
 import { incomeHeadline } from "./income.ts";
 import { performanceHeadline } from "./performance.ts";
-import { recentActivity } from "./recent.ts";
 import { recentSales, washSales, washSaleWatch } from "./wash-sales.ts";
 
 const MOST_GAPS = 20;

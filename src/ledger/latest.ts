@@ -5,9 +5,9 @@ import { leftOutSchema } from "../portfolio/schema/household.ts";
 import { snapshotSchema } from "../portfolio/schema/snapshot.ts";
 import { gapSchema } from "./coverage.ts";
 import { dividendsDueSchema } from "./due.ts";
+import { recentActivitySchema } from "./events/recent.ts";
 import { incomeHeadlineSchema } from "./income.ts";
 import { performanceHeadlineSchema } from "./performance.ts";
-import { recentActivitySchema } from "./recent.ts";
 import { washSaleWatchSchema } from "./wash-schema.ts";
 
 const { accounts, holdings, ...head } = snapshotSchema.shape;

@@ -1,4 +1,4 @@
-import { causesOf } from "../ledger/recent.ts";
+import { causesOf } from "../ledger/events/recent.ts";
 import { addDays, type Day, earlier } from "../model/dates.ts";
 import { once } from "../model/lists.ts";
 import type { Between } from "../portfolio/changes.ts";

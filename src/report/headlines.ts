@@ -1,5 +1,5 @@
-import { recordOf } from "../ledger/event.ts";
-import { eventsOf } from "../ledger/events.ts";
+import { recordOf } from "../ledger/events/event.ts";
+import { eventsOf } from "../ledger/events/events.ts";
 import type { Latest } from "../ledger/latest.ts";
 import { earlier, weekdayAfter } from "../model/dates.ts";
 import { accountName, counted, money, symbolLabel } from "../model/labels.ts";

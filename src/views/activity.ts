@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { totalsByType, typeTotalSchema, withSymbol } from "../ledger/activity.ts";
 import type { Books } from "../ledger/books.ts";
 import { checksOf, checksSchema } from "../ledger/checks.ts";
 import { coverageOf, EVENT_SECTIONS, hasEvents } from "../ledger/coverage.ts";
-import { EVENT_TYPES, eventSchema, recordOf } from "../ledger/event.ts";
-import { eventsOf } from "../ledger/events.ts";
+import { EVENT_TYPES, eventSchema, recordOf } from "../ledger/events/event.ts";
+import { eventsOf } from "../ledger/events/events.ts";
+import { totalsByType, typeTotalSchema, withSymbol } from "../ledger/events/totals.ts";
 import { ALL_TIME, askedPeriod, type Period } from "../ledger/periods.ts";
 import { list, text } from "../model/fields.ts";
 import { inWords } from "../model/labels.ts";

@@ -3,7 +3,7 @@ import { campaignEvents } from "../ledger/campaign-events.ts";
 import { type Campaign, campaignSchema } from "../ledger/campaign-schema.ts";
 import { campaignsWithMoves } from "../ledger/campaigns.ts";
 import { coverageOf, EVENT_SECTIONS } from "../ledger/coverage.ts";
-import { type EventRecord, eventSchema } from "../ledger/event.ts";
+import { type EventRecord, eventSchema } from "../ledger/events/event.ts";
 import { amount, flag, list, number, text } from "../model/fields.ts";
 import { accountName, counted, signedMoney } from "../model/labels.ts";
 import { convert, sum } from "../model/money.ts";

@@ -1,12 +1,12 @@
-import type { OptionEvent, Trade } from "../model/activity.ts";
-import { instrumentKey } from "../model/instrument.ts";
-import { compareText } from "../model/lists.ts";
-import { sum } from "../model/money.ts";
-import type { Books } from "./books.ts";
-import { actionEvents, paymentEvents, transferEvent } from "./cash-events.ts";
+import type { OptionEvent, Trade } from "../../model/activity.ts";
+import { instrumentKey } from "../../model/instrument.ts";
+import { compareText } from "../../model/lists.ts";
+import { sum } from "../../model/money.ts";
+import type { Books } from "../books.ts";
+import { isWithin, type Period } from "../periods.ts";
+import { actionEvents, paymentEvents, transferEvent } from "./cash.ts";
 import type { Booked, LedgerEvent } from "./event.ts";
-import { isWithin, type Period } from "./periods.ts";
-import { tradeEvents } from "./trade-events.ts";
+import { tradeEvents } from "./trades.ts";
 
 function asTrade(event: OptionEvent): Trade {
   const { kind, quantity, proceeds, commission } = event;

@@ -1,8 +1,8 @@
-import type { Trade } from "../model/activity.ts";
-import { instrumentKey } from "../model/instrument.ts";
-import { groupBy } from "../model/lists.ts";
-import { divide, times } from "../model/money.ts";
-import { plainTicker } from "../model/option-symbol.ts";
+import type { Trade } from "../../model/activity.ts";
+import { instrumentKey } from "../../model/instrument.ts";
+import { groupBy } from "../../model/lists.ts";
+import { divide, times } from "../../model/money.ts";
+import { plainTicker } from "../../model/option-symbol.ts";
 import { effectOf, type Order, ordersOf, takeFrom } from "./orders.ts";
 
 /* IBKR marks neither a roll nor which shares an assignment moved, so the legs are paired here. No total changes. */

@@ -1,12 +1,12 @@
-import type { CashEntry, CorporateAction, Transfer } from "../model/activity.ts";
-import { daysBetween } from "../model/dates.ts";
-import { instrumentKey } from "../model/instrument.ts";
-import { instrumentLabel, shortDate } from "../model/labels.ts";
-import { groupBy } from "../model/lists.ts";
-import { sum } from "../model/money.ts";
+import type { CashEntry, CorporateAction, Transfer } from "../../model/activity.ts";
+import { daysBetween } from "../../model/dates.ts";
+import { instrumentKey } from "../../model/instrument.ts";
+import { instrumentLabel, shortDate } from "../../model/labels.ts";
+import { groupBy } from "../../model/lists.ts";
+import { sum } from "../../model/money.ts";
+import { actionKey } from "../stocks.ts";
 import type { EventType, LedgerEvent } from "./event.ts";
 import { gainOrLoss, sumOfMoney, units } from "./phrases.ts";
-import { actionKey } from "./stocks.ts";
 
 /* Events that are not trades: payments, corporate actions and transfers. */
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { Day } from "../model/dates.ts";
-import { amount, day, maybeText, text } from "../model/fields.ts";
-import type { Instrument } from "../model/instrument.ts";
-import { type Amount, cents } from "../model/money.ts";
+import type { Day } from "../../model/dates.ts";
+import { amount, day, maybeText, text } from "../../model/fields.ts";
+import type { Instrument } from "../../model/instrument.ts";
+import { type Amount, cents } from "../../model/money.ts";
 
 export const EVENT_TYPES = [
   "buy",

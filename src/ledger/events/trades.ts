@@ -1,10 +1,10 @@
-import type { OptionEvent, Trade } from "../model/activity.ts";
-import { instrumentKey } from "../model/instrument.ts";
-import { instrumentLabel, plainNumber, quantity, shortDate } from "../model/labels.ts";
-import { groupBy } from "../model/lists.ts";
-import { sum } from "../model/money.ts";
+import type { OptionEvent, Trade } from "../../model/activity.ts";
+import { instrumentKey } from "../../model/instrument.ts";
+import { instrumentLabel, plainNumber, quantity, shortDate } from "../../model/labels.ts";
+import { groupBy } from "../../model/lists.ts";
+import { sum } from "../../model/money.ts";
+import { corrected } from "../fills.ts";
 import type { EventType, LedgerEvent } from "./event.ts";
-import { corrected } from "./fills.ts";
 import { effectOf, type Order, orderOf, ordersOf } from "./orders.ts";
 import { type Delivery, type Roll, takeDeliveries, takeRolls } from "./pairs.ts";
 import { atPrice, handedOver, outcome, sumOfMoney, units } from "./phrases.ts";

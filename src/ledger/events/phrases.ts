@@ -1,8 +1,8 @@
-import type { Day } from "../model/dates.ts";
-import type { Instrument } from "../model/instrument.ts";
-import { counted, instrumentLabel, money, quantity } from "../model/labels.ts";
-import { unanimous } from "../model/lists.ts";
-import { type Amount, cents, sum } from "../model/money.ts";
+import type { Day } from "../../model/dates.ts";
+import type { Instrument } from "../../model/instrument.ts";
+import { counted, instrumentLabel, money, quantity } from "../../model/labels.ts";
+import { unanimous } from "../../model/lists.ts";
+import { type Amount, cents, sum } from "../../model/money.ts";
 import type { Booked } from "./event.ts";
 import { averagePrice, type Order } from "./orders.ts";
 

@@ -1,14 +1,14 @@
-import type { CorporateAction, Trade, Transfer } from "../model/activity.ts";
-import { addDays, type Day } from "../model/dates.ts";
-import { list } from "../model/fields.ts";
-import { type Instrument, symbolKey } from "../model/instrument.ts";
-import { distinct, groupBy } from "../model/lists.ts";
-import type { Books } from "./books.ts";
-import { actionName } from "./cash-events.ts";
-import { hasEvents } from "./coverage.ts";
+import type { CorporateAction, Trade, Transfer } from "../../model/activity.ts";
+import { addDays, type Day } from "../../model/dates.ts";
+import { list } from "../../model/fields.ts";
+import { type Instrument, symbolKey } from "../../model/instrument.ts";
+import { distinct, groupBy } from "../../model/lists.ts";
+import type { Books } from "../books.ts";
+import { hasEvents } from "../coverage.ts";
+import { overlap } from "../periods.ts";
+import { actionName } from "./cash.ts";
 import { type EventRecord, type EventType, eventSchema, type LedgerEvent, type Leg, recordOf } from "./event.ts";
 import { eventsOf } from "./events.ts";
-import { overlap } from "./periods.ts";
 
 const RECENT_DAYS = 7;
 const MOST_RECENT = 20;

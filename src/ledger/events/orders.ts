@@ -1,7 +1,7 @@
-import type { Trade } from "../model/activity.ts";
-import { instrumentKey } from "../model/instrument.ts";
-import { groupBy } from "../model/lists.ts";
-import { type Amount, divide, minus, sum, times } from "../model/money.ts";
+import type { Trade } from "../../model/activity.ts";
+import { instrumentKey } from "../../model/instrument.ts";
+import { groupBy } from "../../model/lists.ts";
+import { type Amount, divide, minus, sum, times } from "../../model/money.ts";
 
 /** The fills of one order on one day, or the part of them that went into a roll or a delivery. */
 export interface Order {

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import type { Section } from "../model/activity.ts";
-import { amount, number } from "../model/fields.ts";
-import { symbolMatcher } from "../model/instrument.ts";
-import { groupBy } from "../model/lists.ts";
-import { type Amount, cents, sum } from "../model/money.ts";
-import type { Books } from "./books.ts";
-import type { Coverage } from "./coverage.ts";
+import type { Section } from "../../model/activity.ts";
+import { amount, number } from "../../model/fields.ts";
+import { symbolMatcher } from "../../model/instrument.ts";
+import { groupBy } from "../../model/lists.ts";
+import { type Amount, cents, sum } from "../../model/money.ts";
+import type { Books } from "../books.ts";
+import type { Coverage } from "../coverage.ts";
 import { EVENT_TYPES, type EventType, eventSchema, type LedgerEvent } from "./event.ts";
 
 export const typeTotalSchema = z.object({

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { recentSales, washSales, washSaleWatch } from "../src/ledger/wash-sales.ts";
-import { washSaleWatchSchema } from "../src/ledger/wash-schema.ts";
+import { recentSales, washSales, washSaleWatch } from "../src/ledger/wash/sales.ts";
+import { washSaleWatchSchema } from "../src/ledger/wash/schema.ts";
 import {
   booked,
   closedLot,

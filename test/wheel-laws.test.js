@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { campaignsOf } from "../src/ledger/campaigns.ts";
-import { washSales } from "../src/ledger/wash-sales.ts";
+import { washSales } from "../src/ledger/wash/sales.ts";
+import { campaignsOf } from "../src/ledger/wheel/campaigns.ts";
 import { closedLot, closing, option, trade } from "./support/activity.js";
 import { householdOf, yearOf } from "./support/year.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { campaignsOf } from "../src/ledger/campaigns.ts";
+import { campaignsOf } from "../src/ledger/wheel/campaigns.ts";
 import {
   booked,
   closedLot,

@@ -11,8 +11,8 @@ import type { Books } from "./books.ts";
 import { earlyAssignmentScreen } from "./early-assignment.ts";
 import { eventsOf } from "./events/events.ts";
 import type { Period } from "./periods.ts";
-import { recentSales, washSales } from "./wash-sales.ts";
-import type { WashLists, WashSale } from "./wash-schema.ts";
+import { recentSales, washSales } from "./wash/sales.ts";
+import type { WashLists, WashSale } from "./wash/schema.ts";
 
 /** After a long pause, what is older than this is history, not news. */
 const NEWS_DAYS = 31;

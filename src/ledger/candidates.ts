@@ -5,9 +5,9 @@ import { unanimous } from "../model/lists.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import type { Candidate } from "../portfolio/schema/candidate.ts";
 import type { Books } from "./books.ts";
-import { campaignsOf } from "./campaigns.ts";
-import { recentSales, washSales } from "./wash-sales.ts";
-import type { WashLists } from "./wash-schema.ts";
+import { recentSales, washSales } from "./wash/sales.ts";
+import type { WashLists } from "./wash/schema.ts";
+import { campaignsOf } from "./wheel/campaigns.ts";
 
 const holdingKey = (row: Pick<Candidate, "account_id" | "symbol" | "currency">) =>
   `${row.account_id}\n${symbolKey(row)}`;

@@ -12,7 +12,7 @@ import { dividendsDue } from "./due.ts";
 import { recentActivity } from "./events/recent.ts";
 import { incomeHeadline } from "./income.ts";
 import { performanceHeadline } from "./performance.ts";
-import { recentSales, washSales, washSaleWatch } from "./wash-sales.ts";
+import { recentSales, washSales, washSaleWatch } from "./wash/sales.ts";
 
 const MOST_GAPS = 20;
 const MOST_DIFFERENCES = 10;

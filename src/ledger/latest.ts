@@ -8,7 +8,7 @@ import { dividendsDueSchema } from "./due.ts";
 import { recentActivitySchema } from "./events/recent.ts";
 import { incomeHeadlineSchema } from "./income.ts";
 import { performanceHeadlineSchema } from "./performance.ts";
-import { washSaleWatchSchema } from "./wash-schema.ts";
+import { washSaleWatchSchema } from "./wash/schema.ts";
 
 const { accounts, holdings, ...head } = snapshotSchema.shape;
 

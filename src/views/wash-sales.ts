@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { coverageOf } from "../ledger/coverage.ts";
 import { askedPeriod } from "../ledger/periods.ts";
-import { purchaseSchema, purchaseToday } from "../ledger/wash-purchase.ts";
-import { recentSales, washSales } from "../ledger/wash-sales.ts";
-import { brokerWashSchema, type WashSale, washListsSchema } from "../ledger/wash-schema.ts";
+import { purchaseSchema, purchaseToday } from "../ledger/wash/purchase.ts";
+import { recentSales, washSales } from "../ledger/wash/sales.ts";
+import { brokerWashSchema, type WashSale, washListsSchema } from "../ledger/wash/schema.ts";
 import { earlier } from "../model/dates.ts";
 import { amount, list, text } from "../model/fields.ts";
 import { accountName, money, symbolLabel } from "../model/labels.ts";

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { campaignEvents } from "../ledger/campaign-events.ts";
-import { type Campaign, campaignSchema } from "../ledger/campaign-schema.ts";
-import { campaignsWithMoves } from "../ledger/campaigns.ts";
 import { coverageOf, EVENT_SECTIONS } from "../ledger/coverage.ts";
 import { type EventRecord, eventSchema } from "../ledger/events/event.ts";
+import { campaignsWithMoves } from "../ledger/wheel/campaigns.ts";
+import { campaignEvents } from "../ledger/wheel/events.ts";
+import { type Campaign, campaignSchema } from "../ledger/wheel/schema.ts";
 import { amount, flag, list, number, text } from "../model/fields.ts";
 import { accountName, counted, signedMoney } from "../model/labels.ts";
 import { convert, sum } from "../model/money.ts";

@@ -1,8 +1,8 @@
-import type { Trade } from "../model/activity.ts";
-import type { Day } from "../model/dates.ts";
-import { compareText } from "../model/lists.ts";
-import { type Amount, minus, sum, times } from "../model/money.ts";
-import { type Deal, perShare } from "./wash-deals.ts";
+import type { Trade } from "../../model/activity.ts";
+import type { Day } from "../../model/dates.ts";
+import { compareText } from "../../model/lists.ts";
+import { type Amount, minus, sum, times } from "../../model/money.ts";
+import { type Deal, perShare } from "./deals.ts";
 
 /** Counts of shares are scaled by splits, so they are not exact. */
 export const DUST = 1e-6;

@@ -1,14 +1,14 @@
-import { type Day, later } from "../model/dates.ts";
-import { instrumentLabel } from "../model/labels.ts";
-import { compareText, distinct, groupBy } from "../model/lists.ts";
-import { type Amount, cents, divide, minus, sum, times } from "../model/money.ts";
-import type { Position } from "../portfolio/schema/position.ts";
-import type { Stock } from "./stocks.ts";
-import { type BrokerLot, DUST, heldOf, type Opening, takeLot } from "./wash-lots.ts";
-import { isSameOrder, type Loss } from "./wash-matching.ts";
-import { isPermanentIn, type Party } from "./wash-parties.ts";
-import { firstClearDay, queueOf, windowAround } from "./wash-queue.ts";
-import type { DoNotBuy, DoNotSell, PutAtRisk } from "./wash-schema.ts";
+import { type Day, later } from "../../model/dates.ts";
+import { instrumentLabel } from "../../model/labels.ts";
+import { compareText, distinct, groupBy } from "../../model/lists.ts";
+import { type Amount, cents, divide, minus, sum, times } from "../../model/money.ts";
+import type { Position } from "../../portfolio/schema/position.ts";
+import type { Stock } from "../stocks.ts";
+import { type BrokerLot, DUST, heldOf, type Opening, takeLot } from "./lots.ts";
+import { isSameOrder, type Loss } from "./matching.ts";
+import { isPermanentIn, type Party } from "./parties.ts";
+import { firstClearDay, queueOf, windowAround } from "./queue.ts";
+import type { DoNotBuy, DoNotSell, PutAtRisk } from "./schema.ts";
 
 /* What a trade or an assignment from today on would wash. */
 

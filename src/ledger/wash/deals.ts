@@ -1,12 +1,12 @@
-import type { Trade } from "../model/activity.ts";
-import type { Day } from "../model/dates.ts";
-import { compareText } from "../model/lists.ts";
-import { type Amount, divide, minus, sum, times } from "../model/money.ts";
-import type { Sight } from "./sight.ts";
-import type { Stock } from "./stocks.ts";
-import { inOrder, legOf, type Move, SHARES, type Track } from "./tracks.ts";
-import { wholeStory } from "./unseen.ts";
-import type { Party } from "./wash-parties.ts";
+import type { Trade } from "../../model/activity.ts";
+import type { Day } from "../../model/dates.ts";
+import { compareText } from "../../model/lists.ts";
+import { type Amount, divide, minus, sum, times } from "../../model/money.ts";
+import type { Sight } from "../sight.ts";
+import type { Stock } from "../stocks.ts";
+import { inOrder, legOf, type Move, SHARES, type Track } from "../tracks.ts";
+import { wholeStory } from "../unseen.ts";
+import type { Party } from "./parties.ts";
 
 /** A move as the wash-sale rule needs it. Its sizes are in today's shares, so that they compare across a split. */
 export interface Deal extends Pick<Move, "kind" | "date" | "instrument" | "quantity" | "fill"> {

@@ -1,17 +1,17 @@
-import type { Trade } from "../model/activity.ts";
-import { type Day, daysBetween } from "../model/dates.ts";
-import { compareText } from "../model/lists.ts";
-import { type Amount, cents, divide, portion, share, sum, times } from "../model/money.ts";
-import type { Account } from "../portfolio/schema/account.ts";
-import type { Books } from "./books.ts";
-import { type Doubt, doubtAbout, unticked } from "./campaign-doubts.ts";
-import type { Campaign } from "./campaign-schema.ts";
-import { cashSettlements } from "./premium.ts";
-import { type Sight, sightsOf } from "./sight.ts";
-import { isCalled } from "./stocks.ts";
+import type { Trade } from "../../model/activity.ts";
+import { type Day, daysBetween } from "../../model/dates.ts";
+import { compareText } from "../../model/lists.ts";
+import { type Amount, cents, divide, portion, share, sum, times } from "../../model/money.ts";
+import type { Account } from "../../portfolio/schema/account.ts";
+import type { Books } from "../books.ts";
+import { cashSettlements } from "../premium.ts";
+import { type Sight, sightsOf } from "../sight.ts";
+import { isCalled } from "../stocks.ts";
+import { legOf, type Move, SHARES, type Track, tracksOf } from "../tracks.ts";
+import { wholeStory } from "../unseen.ts";
+import { type Doubt, doubtAbout, unticked } from "./doubts.ts";
+import type { Campaign } from "./schema.ts";
 import { type Stretch, stretchesOf } from "./stretches.ts";
-import { legOf, type Move, SHARES, type Track, tracksOf } from "./tracks.ts";
-import { wholeStory } from "./unseen.ts";
 
 type CashOf = (move: Move) => Amount;
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { amount, day, flag, keysOf, list, maybeDay, maybeFlag, maybeText, number, text } from "../model/fields.ts";
+import { amount, day, flag, keysOf, list, maybeDay, maybeFlag, maybeText, number, text } from "../../model/fields.ts";
 
 /** Why a match is only flagged. */
 export const FLAGS = {

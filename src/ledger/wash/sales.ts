@@ -1,29 +1,20 @@
-import { type Day, earlier } from "../model/dates.ts";
-import { compareText, distinct, groupBy } from "../model/lists.ts";
-import type { Account } from "../portfolio/schema/account.ts";
-import type { Books } from "./books.ts";
-import { isWithin, type Period } from "./periods.ts";
-import { sightsOf } from "./sight.ts";
-import { isCalled, type Stock } from "./stocks.ts";
-import { type Track, tracksOf } from "./tracks.ts";
-import { doNotBuy, doNotSell, putsAtRisk } from "./wash-ahead.ts";
-import { byTime, dealsOf } from "./wash-deals.ts";
-import { brokerRows, foundRows } from "./wash-found.ts";
-import { DUST, heldOf } from "./wash-lots.ts";
-import { isOnShares, type Loss, matchLosses } from "./wash-matching.ts";
-import { familyOf, partiesOf } from "./wash-parties.ts";
-import { windowAround } from "./wash-queue.ts";
-import type { BrokerWash, WashLists, WashSaleWatch } from "./wash-schema.ts";
-import { scopeOf } from "./wash-scope.ts";
-
-export interface WashQuestion {
-  /** Of the sales in `found`. The other lists are always those of today. */
-  period: Period;
-  /** Any ticker that the stock has had. Stocks much like it are given too. */
-  symbol?: string;
-  /** Narrows what is shown. Matching is always across the whole household. */
-  accountIds?: ReadonlySet<string>;
-}
+import { type Day, earlier } from "../../model/dates.ts";
+import { compareText, distinct, groupBy } from "../../model/lists.ts";
+import type { Account } from "../../portfolio/schema/account.ts";
+import type { Books } from "../books.ts";
+import { isWithin, type Period } from "../periods.ts";
+import { sightsOf } from "../sight.ts";
+import { isCalled, type Stock } from "../stocks.ts";
+import { type Track, tracksOf } from "../tracks.ts";
+import { doNotBuy, doNotSell, putsAtRisk } from "./ahead.ts";
+import { byTime, dealsOf } from "./deals.ts";
+import { brokerRows, foundRows } from "./found.ts";
+import { DUST, heldOf } from "./lots.ts";
+import { isOnShares, type Loss, matchLosses } from "./matching.ts";
+import { familyOf, partiesOf } from "./parties.ts";
+import { windowAround } from "./queue.ts";
+import type { BrokerWash, WashLists, WashSaleWatch } from "./schema.ts";
+import { scopeOf, type WashQuestion } from "./scope.ts";
 
 /** The tracks of each family of stocks that the question can concern. The others are not worked out at all. */
 function familiesAsked(tracks: Track[], since: Day, symbol: string | undefined): Track[][] {

@@ -1,6 +1,6 @@
-import { addDays, type Day } from "../model/dates.ts";
-import type { Period } from "./periods.ts";
-import { DUST, type Opening } from "./wash-lots.ts";
+import { addDays, type Day } from "../../model/dates.ts";
+import type { Period } from "../periods.ts";
+import { DUST, type Opening } from "./lots.ts";
 
 export const WINDOW_DAYS = 30;
 export const windowAround = (day: Day): Period => ({ from: addDays(day, -WINDOW_DAYS), to: addDays(day, WINDOW_DAYS) });

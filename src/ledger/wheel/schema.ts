@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { amount, maybeDay, maybeText, number, text } from "../model/fields.ts";
+import { amount, maybeDay, maybeText, number, text } from "../../model/fields.ts";
 
 export const campaignSchema = z.object({
   account_id: text("IBKR's account id."),

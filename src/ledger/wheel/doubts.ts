@@ -1,9 +1,9 @@
-import type { Section } from "../model/activity.ts";
-import { addDays, type Day, weekdayBefore } from "../model/dates.ts";
-import type { Campaign } from "./campaign-schema.ts";
-import { BOXES } from "./coverage.ts";
-import { BEGINNING, overlap, type Period } from "./periods.ts";
-import { howToFill, type Sight } from "./sight.ts";
+import type { Section } from "../../model/activity.ts";
+import { addDays, type Day, weekdayBefore } from "../../model/dates.ts";
+import { BOXES } from "../coverage.ts";
+import { BEGINNING, overlap, type Period } from "../periods.ts";
+import { howToFill, type Sight } from "../sight.ts";
+import type { Campaign } from "./schema.ts";
 import type { Stretch } from "./stretches.ts";
 
 export interface Doubt {

@@ -1,11 +1,11 @@
-import type { CashEntry, CorporateAction, OptionEvent, Trade, Transfer } from "../model/activity.ts";
-import { instrumentKey } from "../model/instrument.ts";
-import { compareText, distinct, groupBy } from "../model/lists.ts";
-import type { Books } from "./books.ts";
-import { recordOf } from "./events/event.ts";
-import { eventsOf } from "./events/events.ts";
-import { BEGINNING } from "./periods.ts";
-import type { Move } from "./tracks.ts";
+import type { CashEntry, CorporateAction, OptionEvent, Trade, Transfer } from "../../model/activity.ts";
+import { instrumentKey } from "../../model/instrument.ts";
+import { compareText, distinct, groupBy } from "../../model/lists.ts";
+import type { Books } from "../books.ts";
+import { recordOf } from "../events/event.ts";
+import { eventsOf } from "../events/events.ts";
+import { BEGINNING } from "../periods.ts";
+import type { Move } from "../tracks.ts";
 
 const contractDay = ({ account_id, date, instrument }: Trade | OptionEvent): string =>
   `${account_id} ${date} ${instrumentKey(instrument)}`;

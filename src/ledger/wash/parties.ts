@@ -1,6 +1,6 @@
-import { isIra } from "../model/preferences.ts";
-import type { BookAccount, Books } from "./books.ts";
-import type { WashScope } from "./wash-schema.ts";
+import { isIra } from "../../model/preferences.ts";
+import type { BookAccount, Books } from "../books.ts";
+import type { WashScope } from "./schema.ts";
 
 /** An account, as the wash-sale rule sees it. */
 export interface Party extends Pick<BookAccount, "account_id" | "alias" | "owner" | "ended_on"> {

@@ -1,15 +1,15 @@
 import * as z from "zod";
-import type { Day } from "../model/dates.ts";
-import { maybeFlag, text } from "../model/fields.ts";
-import { symbolMatcher } from "../model/instrument.ts";
-import { accountName, counted, money } from "../model/labels.ts";
-import { distinct } from "../model/lists.ts";
-import type { Account } from "../portfolio/schema/account.ts";
-import type { Books } from "./books.ts";
-import { coverageOf } from "./coverage.ts";
-import { partiesOf } from "./wash-parties.ts";
-import { firstClearDay, windowAround } from "./wash-queue.ts";
-import type { WashSales } from "./wash-sales.ts";
+import type { Day } from "../../model/dates.ts";
+import { maybeFlag, text } from "../../model/fields.ts";
+import { symbolMatcher } from "../../model/instrument.ts";
+import { accountName, counted, money } from "../../model/labels.ts";
+import { distinct } from "../../model/lists.ts";
+import type { Account } from "../../portfolio/schema/account.ts";
+import type { Books } from "../books.ts";
+import { coverageOf } from "../coverage.ts";
+import { partiesOf } from "./parties.ts";
+import { firstClearDay, windowAround } from "./queue.ts";
+import type { WashSales } from "./sales.ts";
 
 export const purchaseSchema = z.object({
   would_wash: maybeFlag(

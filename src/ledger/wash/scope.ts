@@ -1,14 +1,22 @@
-import { type Day, earlier } from "../model/dates.ts";
-import { counted } from "../model/labels.ts";
-import { distinct } from "../model/lists.ts";
-import { overlap } from "./periods.ts";
-import { howToFill, type Sight } from "./sight.ts";
-import { DUST } from "./wash-lots.ts";
-import { isOnShares, type Loss } from "./wash-matching.ts";
-import type { Party } from "./wash-parties.ts";
-import { windowAround } from "./wash-queue.ts";
-import type { WashQuestion } from "./wash-sales.ts";
-import type { WashScope } from "./wash-schema.ts";
+import { type Day, earlier } from "../../model/dates.ts";
+import { counted } from "../../model/labels.ts";
+import { distinct } from "../../model/lists.ts";
+import { overlap, type Period } from "../periods.ts";
+import { howToFill, type Sight } from "../sight.ts";
+import { DUST } from "./lots.ts";
+import { isOnShares, type Loss } from "./matching.ts";
+import type { Party } from "./parties.ts";
+import { windowAround } from "./queue.ts";
+import type { WashScope } from "./schema.ts";
+
+export interface WashQuestion {
+  /** Of the sales in `found`. The other lists are always those of today. */
+  period: Period;
+  /** Any ticker that the stock has had. Stocks much like it are given too. */
+  symbol?: string;
+  /** Narrows what is shown. Matching is always across the whole household. */
+  accountIds?: ReadonlySet<string>;
+}
 
 const NAMES_SHOWN = 5;
 const MOST_LISTED = 20;

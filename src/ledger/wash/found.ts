@@ -1,10 +1,10 @@
-import { groupBy } from "../model/lists.ts";
-import { cents, sum, times } from "../model/money.ts";
-import { tidyShares } from "./wash-ahead.ts";
-import type { Deal } from "./wash-deals.ts";
-import type { Match } from "./wash-matching.ts";
-import { isPermanentIn } from "./wash-parties.ts";
-import { type BrokerWash, FLAGS, type WashSale } from "./wash-schema.ts";
+import { groupBy } from "../../model/lists.ts";
+import { cents, sum, times } from "../../model/money.ts";
+import { tidyShares } from "./ahead.ts";
+import type { Deal } from "./deals.ts";
+import type { Match } from "./matching.ts";
+import { isPermanentIn } from "./parties.ts";
+import { type BrokerWash, FLAGS, type WashSale } from "./schema.ts";
 
 /** The fills of one order, and the lots of one sale, make one row. */
 export function foundRows(matches: Match[]): WashSale[] {

@@ -1,11 +1,11 @@
-import { addDays, type Day, daysBetween } from "../model/dates.ts";
-import { compareText, groupBy } from "../model/lists.ts";
-import { type Amount, minus, times } from "../model/money.ts";
-import type { Period } from "./periods.ts";
-import { byTime, type Deal, perShare } from "./wash-deals.ts";
-import { DUST, gainOf, inventory, type Opening, type Piece } from "./wash-lots.ts";
-import { type Queue, queueOf } from "./wash-queue.ts";
-import type { Flag } from "./wash-schema.ts";
+import { addDays, type Day, daysBetween } from "../../model/dates.ts";
+import { compareText, groupBy } from "../../model/lists.ts";
+import { type Amount, minus, times } from "../../model/money.ts";
+import type { Period } from "../periods.ts";
+import { byTime, type Deal, perShare } from "./deals.ts";
+import { DUST, gainOf, inventory, type Opening, type Piece } from "./lots.ts";
+import { type Queue, queueOf } from "./queue.ts";
+import type { Flag } from "./schema.ts";
 
 export interface Loss {
   sale: Deal;

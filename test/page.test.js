@@ -54,7 +54,7 @@ test("one day with no ledger has its value and holdings, no empty chart, and say
   expect(html).toContain("no statement has the activity sections");
   expect(html).not.toMatch(/<svg|STALE|NaN|undefined/);
   await home.clock.sleep(5 * 86_400_000);
-  expect(renderPage(home.reader())).toContain(">STALE<");
+  expect(renderPage(home.reader())).toMatch(/>STALE<.*Needs attention.*Do not act on it as current/s);
 });
 
 test("a ledger with no positions has its returns and events, and says why there are no holdings", async () => {
@@ -71,6 +71,12 @@ test("missing days break the line, leave the return unknown, and are named", asy
   expect(all(html, /class="stroke track0" d="([^"]*)"/g)[0].match(/M/g)).toHaveLength(2);
   expect(figures(html)["This period"]).toBe("unknown");
   expect(html).toContain("run --from 2026-12-14");
+});
+
+test("a ledger that starts in December does not call its return the year's", async () => {
+  const xml = activityXml(crowdedBooks(["ABC"]), { from: "2026-12-14", to: "2026-12-31" });
+  const labels = Object.keys(figures(renderPage((await imported(xml)).reader())));
+  expect(labels.slice(0, 3)).toEqual(["Value", "Last day", "Since Dec 14, 2026"]);
 });
 
 test("a large portfolio with long names stays under 500 KB, and says what it left out", async () => {
@@ -104,6 +110,11 @@ describe("a chart", () => {
     );
     const [path] = all(svg, /track0" d="([^"]*)"/g);
     expect([path.length < 20_000, path.includes("L50.04,0L"), path.match(/M/g).length]).toEqual([true, true, 2]);
+  });
+
+  test("breaks at a weekday that has no date, not at a weekend, and shows a lone day as a dot", () => {
+    const svg = drawn("line", ["2026-01-02", "2026-01-05", "2026-01-12"], [0, 50, 100]);
+    expect(all(svg, /"stroke[^>]* d="([^"]*)"/g)).toEqual(["M0,100L30,50M100,0Z", "M100,0Z"]);
   });
 
   test("piles gains up and losses down, and marks an unknown month", () => {

@@ -35,6 +35,10 @@ export function results({ performance, income, dividends_due, totals }: Latest):
       `In ${totals.currency}. Gain and return leave out deposits, and hold the premium and dividends already.`,
       rows.some(({ earned }) => earned?.covered === false) &&
         "The ledger has gaps, so premium and dividends are of its days only.",
+      income &&
+        performance &&
+        income.ytd.from !== performance.ytd.from &&
+        `The year's premium and dividends count from ${income.ytd.from}.`,
       ...distinct(rows.flatMap(({ returns, earned }) => [returns?.reason, earned?.reason])),
       ...(dividends_due ?? []).map(
         (due) =>

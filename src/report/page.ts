@@ -1,23 +1,27 @@
 import { h } from "preact";
+import type { Books } from "../ledger/books.ts";
 import { NEW_YORK, wallTime } from "../model/dates.ts";
-import { accountName, counted, inWords, longDate } from "../model/labels.ts";
+import { accountName, counted, inWords, longDate, money } from "../model/labels.ts";
+import { cents } from "../model/money.ts";
 import type { Data } from "../query/data.ts";
 import type { Head } from "../query/select.ts";
-import type { Table } from "../render/blocks.ts";
+import type { Block, Cell } from "../render/blocks.ts";
 import { figures, htmlBlock, note, sentence, shown } from "../render/html/blocks.ts";
 import { htmlDocument } from "../render/html/document.ts";
 import { allAttentionLines } from "../views/envelope.ts";
-import { contentOf, type PageQuestion, type Section } from "./sections.ts";
+import { recast, type Section } from "./parts.ts";
+import { contentOf, type PageQuestion } from "./sections.ts";
 
 const MOST_BYTES = 500_000;
 const MOST_NAMED = 6;
 
 /** Rows or lines, by a block's name. */
-const ROOM: Record<string, number> = { positions: 200, by_month: 60, events: 25, attention: 15 };
+const ROOM: Record<string, number> = { positions: 200, by_month: 240, events: 25, attention: 15 };
 const USUAL_ROOM = 40;
 
+const STALE = "Critical: This data is out of date. Do not act on it as current. `status` says why.";
 const RETURNS_METHOD = [
-  "Returns are time-weighted and leave out deposits, withdrawals and transfers, which count from the start of their day. Money put in is the opening value plus those flows. The fall from the peak is that of the return, so a withdrawal is none.",
+  "Returns are time-weighted and leave out deposits, withdrawals and transfers, which count from the start of their day. Money put in is the opening value plus those flows. The fall from the peak is measured on the return, so a withdrawal does not count as one.",
   "Foreign amounts convert at their own day's rate. Realized gains are IBKR's own. What is said of tax is data, not advice.",
 ];
 const METHOD =
@@ -27,7 +31,7 @@ const anchorOf = (title: string): string => title.toLowerCase().replaceAll(" ", 
 const tag = (text: string, tone = "") => h("span", { class: `tag ${tone}` }, text);
 
 /** The page cannot know when it is read, so it gives the deadline and never says "fresh". */
-function freshness({ source, origin, stale, stale_after, complete }: Head, currency: string) {
+function freshness({ source, origin, stale, stale_after, complete }: Head, currency: string, hasGaps: boolean) {
   const deadline = wallTime(Date.parse(stale_after), NEW_YORK);
   const when = `${longDate(deadline.slice(0, 10))}, ${deadline.slice(11)} New York time`;
   return h(
@@ -35,6 +39,7 @@ function freshness({ source, origin, stale, stale_after, complete }: Head, curre
     { class: "state" },
     stale && tag("STALE", "critical"),
     complete ? tag("Complete", "good") : tag("INCOMPLETE", "critical"),
+    hasGaps && tag("Gaps in the past", "warning"),
     origin === "demo" && tag("Invented demo data"),
     h(
       "span",
@@ -59,45 +64,37 @@ function attention(lines: string[], most: number) {
   );
 }
 
-/** The header names the household's currency, so a table marks only the others. */
-function withoutUsual(table: Table, currency: string): Table {
-  const at = table.columns.findIndex(({ heading }) => heading === "Currency");
-  return {
-    ...table,
-    row: (index) => table.row(index).map((cell, column) => (column === at && cell === currency ? undefined : cell)),
-  };
-}
-
-/** A sentence that several views have, such as one on a gap, is said once. */
-function drawn(sections: Section[], currency: string, roomFor: (name: string) => number) {
+function drawn(sections: Section[], { currency, accounts }: Books, roomFor: (name: string) => number) {
+  const names = new Map<Cell, string>(accounts.map((account) => [account.account_id, accountName(account)]));
   const said = new Set<string>();
-  const isNews = (line: string) => !said.has(line) && said.add(line);
+  function tidied(block: Block): Block {
+    // A sentence that several views have, such as one on a gap, is said once.
+    if (block.kind === "lines")
+      return { ...block, lines: block.lines.filter((line) => !said.has(line) && said.add(line)) };
+    const named = block.name === "events" ? recast(block, "Account", (id) => names.get(id) ?? id) : block;
+    // Prices in whole cents line up at the point.
+    const priced = recast(named, "Price", (cell) =>
+      typeof cell === "number" && cents(cell) === cell ? money(cell) : cell,
+    );
+    // The header names the household's currency, so a table marks only the others.
+    return recast(priced, "Currency", (cell) => (cell === currency ? undefined : cell));
+  }
   return sections.map(({ title, about, figures: large, parts }) =>
     h(
       "section",
       { id: anchorOf(title) },
       h("h2", null, title, about && h("small", null, shown(about))),
       large && figures(large),
-      parts.map(({ block, view }) =>
-        htmlBlock(
-          block.kind === "lines"
-            ? { ...block, lines: block.lines.filter(isNews) }
-            : block.kind === "table"
-              ? withoutUsual(block, currency)
-              : block,
-          roomFor(block.name),
-          `\`show ${view}\``,
-        ),
-      ),
+      parts.map(({ block, view }) => htmlBlock(tidied(block), roomFor(block.name), `\`show ${view}\``)),
     ),
   );
 }
 
 /** Every list gets less room until the whole fits, and says what it left out. */
 export function renderPage(data: Data, question: PageQuestion = {}): string {
-  const { head, accounts, hasLedger, currency, ...content } = contentOf(data, question);
-  const sections = content.sections.filter(({ parts }) => parts.length > 0);
-  const alerts = allAttentionLines(head.attention, head.as_of);
+  const { head, books, hasLedger, sections } = contentOf(data, question);
+  const { accounts, currency } = books;
+  const alerts = (head.stale ? [STALE] : []).concat(allAttentionLines(head.attention, head.as_of));
   const whose =
     accounts.length > MOST_NAMED ? counted(accounts.length, "account") : accounts.map(accountName).join(", ");
   const title = `Portfolio on ${longDate(head.as_of)}`;
@@ -105,7 +102,11 @@ export function renderPage(data: Data, question: PageQuestion = {}): string {
     "header",
     null,
     h("h1", null, title, h("small", null, shown(question.account === undefined ? whose : `only ${whose}`))),
-    freshness(head, currency),
+    freshness(
+      head,
+      currency,
+      sections.some(({ hasGaps }) => hasGaps),
+    ),
     h(
       "nav",
       null,
@@ -117,7 +118,7 @@ export function renderPage(data: Data, question: PageQuestion = {}): string {
     const roomFor = (name: string) => Math.floor((ROOM[name] ?? USUAL_ROOM) * share);
     const page = htmlDocument(title, [
       header,
-      h("main", null, attention(alerts, roomFor("attention")), drawn(sections, currency, roomFor)),
+      h("main", null, attention(alerts, roomFor("attention")), drawn(sections, books, roomFor)),
       method,
     ]);
     if (Buffer.byteLength(page) < MOST_BYTES || roomFor("positions") === 0) return page;

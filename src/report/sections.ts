@@ -1,10 +1,11 @@
 import { hasEvents } from "../ledger/coverage.ts";
 import type { Period } from "../ledger/periods.ts";
 import { askedPeriod } from "../ledger/periods.ts";
+import { type Day, weekdayAfter } from "../model/dates.ts";
 import { counted, longDate, money, signedMoney } from "../model/labels.ts";
 import { selectBooks } from "../query/books.ts";
 import type { Data } from "../query/data.ts";
-import { type Block, lines } from "../render/blocks.ts";
+import { lines } from "../render/blocks.ts";
 import type { Figure } from "../render/html/blocks.ts";
 import { activity } from "../views/activity.ts";
 import { coveredCalls } from "../views/covered-calls.ts";
@@ -18,26 +19,13 @@ import { summary } from "../views/summary.ts";
 import { washSalesView } from "../views/wash-sales.ts";
 import { wheel } from "../views/wheel.ts";
 import { asking } from "./asking.ts";
+import { only, partsOf, type Section, withNotes } from "./parts.ts";
 
 /* What the page has, and in what order. */
 
 export interface PageQuestion {
   period?: string;
   account?: string;
-}
-
-export interface Section {
-  title: string;
-  /** The days or the currency that it is about. */
-  about?: string;
-  figures?: Figure[];
-  parts: Part[];
-}
-
-/** `view` has whatever there is no room for. */
-export interface Part {
-  block: Block;
-  view: string;
 }
 
 /** In January, the year so far would be nearly empty. */
@@ -48,34 +36,18 @@ const NO_LEDGER =
 const NO_POSITIONS =
   "Options, candidates and holdings are not shown, since no statement has Open Positions for these accounts.";
 
-type Asked = { name: string; blocks: Record<string, Block> };
+function daysOf({ period: { from, to }, covered }: { period: Period; covered: boolean }) {
+  const days = from === to ? longDate(to) : `${longDate(from)} to ${longDate(to)}`;
+  return { about: covered ? days : `${days}, with gaps`, hasGaps: !covered };
+}
 
-const partsOf = (view: string, ...blocks: Block[]): Part[] => blocks.map((block) => ({ block, view }));
-
-/** The named blocks, each under the title given, or under its own for null. */
-const only = ({ name: view, blocks }: Asked, titles: Record<string, string | null>): Part[] =>
-  Object.entries(titles).flatMap(([name, title]) => {
-    const block = blocks[name];
-    return block ? { view, block: title === null ? block : { ...block, title } } : [];
-  });
-
-/** The named blocks, and then the view's other sentences, which say how far to trust them. */
-const withNotes = (asked: Asked, titles: Record<string, string | null>, ...unwanted: string[]): Part[] => [
-  ...only(asked, titles),
-  ...partsOf(
-    asked.name,
-    ...Object.values(asked.blocks).filter(
-      ({ kind, name }) => kind === "lines" && !(name in titles) && !unwanted.includes(name),
-    ),
-  ),
-];
-
-const daysOf = ({ period, covered }: { period: Period; covered: boolean }): string =>
-  `${longDate(period.from)} to ${longDate(period.to)}${covered ? "" : ", with gaps"}`;
-
-function returnsOf(data: Data, question: PageQuestion, value: Figure | undefined): Section {
+function returnsOf(data: Data, question: PageQuestion, overview: Overview | undefined): Section {
   const asked = asking(performance, data, { ...question });
-  const { totals, periods } = asked.answer;
+  const { totals, periods, period, as_of } = asked.answer;
+  const now = totals.to === as_of ? overview?.answer.totals : undefined;
+  // A ledger that starts late must not pass its few weeks off as the year's.
+  const named = (label: string, start: Day, { from }: { from: Day }) =>
+    from > weekdayAfter(start) ? `Since ${longDate(from)}` : label;
   const figure = (label: string, { twr, gain }: typeof periods.day): Figure => [
     label,
     twr,
@@ -84,12 +56,14 @@ function returnsOf(data: Data, question: PageQuestion, value: Figure | undefined
   ];
   return {
     title: "Value and return",
-    about: daysOf(asked.answer),
+    ...daysOf(asked.answer),
     figures: [
-      (totals.to === asked.answer.as_of && value) || [`Value on ${longDate(totals.to)}`, totals.end_value, "money"],
+      now
+        ? ["Value", now.net_liquidation, "money", `${money(now.cash)} of it cash`]
+        : [`Value on ${longDate(totals.to)}`, totals.end_value, "money"],
       figure("Last day", periods.day),
-      figure("Year to date", periods.ytd),
-      figure("This period", totals),
+      figure(named("Year to date", `${as_of.slice(0, 4)}-01-01`, periods.ytd), periods.ytd),
+      figure(named("This period", period.from, totals), totals),
     ],
     parts: [...partsOf(asked.name, ...performanceSeries(data, question)), ...withNotes(asked, { accounts: null })],
   };
@@ -100,7 +74,7 @@ function incomeOf(data: Data, question: PageQuestion): Section {
   const { totals } = asked.answer;
   return {
     title: "Income",
-    about: daysOf(asked.answer),
+    ...daysOf(asked.answer),
     figures: [
       ["Total", totals.total, "money"],
       ["Net option premium", totals.premium_net, "money"],
@@ -122,7 +96,7 @@ function gainsOf(data: Data, question: PageQuestion): Section {
   const isTaxed = accounts.some(({ tax_type }) => tax_type === "taxable");
   return {
     title: "Realized gains",
-    about: daysOf(asked.answer),
+    ...daysOf(asked.answer),
     figures: isTaxed ? figures : undefined,
     parts: withNotes(asked, isTaxed ? {} : { accounts: null }),
   };
@@ -159,61 +133,63 @@ function campaignsOf(data: Data, { account }: PageQuestion): Section[] {
   ];
 }
 
-export function contentOf(data: Data, { account, period }: PageQuestion) {
-  const question = { account, period: period ?? USUAL_PERIOD };
-  const chosen = selectBooks(data, question);
-  const hasLedger = chosen.books.statements.some(hasEvents);
-  const overview = chosen.accounts.length > 0 ? asking(summary, data, { account }) : undefined;
-  const head = overview?.answer ?? chosen.head;
+type Overview = ReturnType<typeof overviewOf>;
+const overviewOf = (data: Data, { account }: PageQuestion) => asking(summary, data, { account });
+
+/** What takes the place of returns where there is no ledger. */
+function plainValueOf(data: Data, question: PageQuestion, asOf: Day, overview: Overview | undefined): Section {
+  const past = asking(history, data, { account: question.account, ...askedPeriod(question, asOf) });
   const totals = overview?.answer.totals;
-  const value: Figure | undefined = totals && [
-    "Value",
-    totals.net_liquidation,
-    "money",
-    `${money(totals.cash)} of it cash`,
+  return {
+    title: "Value",
+    figures: totals && [
+      ["Total", totals.net_liquidation, "money"],
+      ["Cash", totals.cash, "money"],
+      ["Lots free for a covered call", totals.covered_call_lots_available, "number"],
+    ],
+    parts: [
+      ...only(past, { value: "Value, with deposits and withdrawals" }),
+      ...partsOf(past.name, lines("lacking", [NO_LEDGER])),
+    ],
+  };
+}
+
+function holdingsOf(data: Data, { account }: PageQuestion, overview: Overview | undefined): Section[] {
+  if (!overview) return [{ title: "Holdings", parts: partsOf(positions.name, lines("lacking", [NO_POSITIONS])) }];
+  const held = asking(positions, data, { account });
+  const slices = { accounts: null, by_tax_type: null, by_asset_class: null };
+  return [
+    {
+      title: "Allocation",
+      parts: only(overview, { ...slices, largest_gains: null, largest_losses: null, unknown_gains: null }),
+    },
+    {
+      title: "Holdings",
+      about: counted(held.answer.positions.length, "position"),
+      parts: only(held, { positions: null }),
+    },
   ];
-  const sections: Section[] = [];
+}
 
-  if (hasLedger) {
-    sections.push(returnsOf(data, question, value), incomeOf(data, question), gainsOf(data, question));
-  } else {
-    const past = asking(history, data, { account, ...askedPeriod(question, head.as_of) });
-    sections.push({
-      title: "Value",
-      figures: value && [value],
-      parts: [
-        ...only(past, { value: "Value, with deposits and withdrawals" }),
-        ...partsOf(past.name, lines("lacking", [NO_LEDGER])),
-      ],
-    });
-  }
-  if (overview) sections.push(...optionsOf(data, question));
-  if (hasLedger) sections.push(...campaignsOf(data, question));
-  if (overview) {
-    const held = asking(positions, data, { account });
-    sections.push(
-      {
-        title: "Allocation",
+function eventsOf(data: Data, { account, period }: PageQuestion): Section {
+  const asked = asking(activity, data, { account, period });
+  return { title: "Recent events", ...daysOf(asked.answer), parts: withNotes(asked, { events: "" }) };
+}
 
-        parts: only(overview, {
-          accounts: null,
-          by_tax_type: null,
-          by_asset_class: null,
-          largest_gains: null,
-          largest_losses: null,
-          unknown_gains: null,
-        }),
-      },
-      {
-        title: "Holdings",
-        about: counted(held.answer.positions.length, "position"),
-        parts: only(held, { positions: null }),
-      },
-    );
-  } else sections.push({ title: "Holdings", parts: partsOf(positions.name, lines("lacking", [NO_POSITIONS])) });
-  if (hasLedger) {
-    const events = asking(activity, data, { account, period });
-    sections.push({ title: "Recent events", about: daysOf(events.answer), parts: withNotes(events, { events: "" }) });
-  }
-  return { head, accounts: chosen.books.accounts, sections, hasLedger, currency: chosen.books.currency };
+export function contentOf(data: Data, given: PageQuestion) {
+  const question = { account: given.account, period: given.period ?? USUAL_PERIOD };
+  const { books, ...chosen } = selectBooks(data, question);
+  const hasLedger = books.statements.some(hasEvents);
+  const overview = chosen.accounts.length > 0 ? overviewOf(data, question) : undefined;
+  const head = overview?.answer ?? chosen.head;
+  const sections = [
+    hasLedger
+      ? [returnsOf(data, question, overview), incomeOf(data, question), gainsOf(data, question)]
+      : [plainValueOf(data, question, head.as_of, overview)],
+    overview ? optionsOf(data, question) : [],
+    hasLedger ? campaignsOf(data, question) : [],
+    holdingsOf(data, question, overview),
+    hasLedger ? [eventsOf(data, given)] : [],
+  ];
+  return { head, books, hasLedger, sections: sections.flat().filter(({ parts }) => parts.length > 0) };
 }

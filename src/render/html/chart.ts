@@ -1,7 +1,7 @@
 import { scaleBand, scaleLinear, scaleUtc } from "d3-scale";
 import { area, line } from "d3-shape";
 import { h, type VNode } from "preact";
-import { isoInstant } from "../../model/dates.ts";
+import { isoInstant, weekdayAfter } from "../../model/dates.ts";
 import { monthName } from "../../model/labels.ts";
 import type { Format, Series } from "../blocks.ts";
 import { cellText } from "../text.ts";
@@ -31,12 +31,12 @@ const monthText = (date: string): string => `${monthName(date)} ’${date.slice(
 /** Zero is on the axis of bars and of rates, whose size is read from it. */
 function valueAxis(values: number[], { shape, format }: Series) {
   const ends = shape === "bars" || isRate(format) ? [0] : [];
-  const [low, high] = [Math.min, Math.max].map((pick) => values.concat(ends).reduce((a, b) => pick(a, b))) as [
-    number,
-    number,
-  ];
+  const sorted = values.concat(ends).sort((a, b) => a - b);
+  const [low = 0, high = 0] = [sorted[0], sorted.at(-1)];
   const room = low === high ? Math.abs(low) / 100 || (format === "money" || format === "gain" ? 1 : 0.01) : 0;
   const y = scaleLinear([low - room, high + room], [100, 0]).nice(4);
+  // A few cents of fees below zero do not earn a whole step of the axis.
+  if (low < 0 && -low < high / 20) y.domain([low, y.invert(0)]);
   const grid = y
     .ticks(4)
     .flatMap((tick) => [
@@ -73,9 +73,15 @@ function lines(series: Series, y: Scale): VNode[] {
   );
   const paths = tracks.flatMap(({ values }, index) => {
     const points = thinned(dates.map((date, at) => [date, values[at] ?? null]));
+    const path = line(across, up).defined(isKnown).digits(2);
+    const alone = points.filter(
+      (point, at) => isKnown(point) && ![points[at - 1], points[at + 1]].some((next) => next && isKnown(next)),
+    );
     return [
       index === 0 && h("path", { class: "shade", d: shade.digits(2)(points) }),
-      h("path", { class: `stroke track${index}`, d: line(across, up).defined(isKnown).digits(2)(points) }),
+      h("path", { class: `stroke track${index}`, d: path(points) }),
+      alone.length > 0 &&
+        h("path", { class: `stroke dots track${index}`, d: alone.map((point) => path([point])).join("") }),
     ];
   });
   const days = x
@@ -136,15 +142,35 @@ function bars(series: Series, y: Scale): VNode[] {
   }) as VNode[];
 }
 
+/** A weekday that the series skips is a gap too. */
+function withSkippedDays({ dates, tracks }: Series): Pick<Series, "dates" | "tracks"> {
+  const places = dates.flatMap((date, at) => {
+    const next = weekdayAfter(date);
+    return next < (dates[at + 1] ?? "")
+      ? [
+          { date, at },
+          { date: next, at: -1 },
+        ]
+      : { date, at };
+  });
+  return {
+    dates: places.map(({ date }) => date),
+    tracks: tracks.map(({ label, values }) => ({ label, values: places.map(({ at }) => values[at] ?? null) })),
+  };
+}
+
+const lastMonths = ({ dates, tracks }: Series): Pick<Series, "dates" | "tracks"> => ({
+  dates: dates.slice(-MOST_BARS),
+  tracks: tracks.map(({ label, values }) => ({ label, values: values.slice(-MOST_BARS) })),
+});
+
 /** Nothing, where there is too little to draw. */
 export function chart(whole: Series): VNode | null {
   const isBars = whole.shape === "bars";
-  const first = isBars ? -MOST_BARS : 0;
-  const tracks = whole.tracks
-    .map(({ label, values }) => ({ label, values: values.slice(first) }))
-    .filter(({ values }) => values.some((value) => (isBars ? value : value !== null)));
-  const series = { ...whole, dates: whole.dates.slice(first), tracks };
-  if (tracks.length === 0 || (!isBars && series.dates.length < 3)) return null;
+  const { dates, tracks: all } = isBars ? lastMonths(whole) : withSkippedDays(whole);
+  const tracks = all.filter(({ values }) => values.some((value) => (isBars ? value : value !== null)));
+  const series = { ...whole, dates, tracks };
+  if (tracks.length === 0 || dates.length < (isBars ? 2 : 3)) return null;
   const values = isBars
     ? piles(series).flatMap(({ up, down }) => [up, down])
     : tracks.flatMap((track) => track.values.filter((value) => value !== null));

@@ -44,10 +44,11 @@ text{fill:var(--soft);font-size:12px}.x{text-anchor:middle}.y{text-anchor:end}
 .track0{--track:var(--t0)}.track1{--track:var(--t1)}.bars .track1{--track:var(--b1)}
 .track2{--track:var(--t2)}.track3{--track:var(--t3)}.track4{--track:var(--t4)}.drawdown{--t0:var(--down)}
 .stroke{fill:none;stroke:var(--track);stroke-width:1.75;stroke-linejoin:round;stroke-linecap:round;vector-effect:non-scaling-stroke}
-.stroke.track1{stroke-dasharray:4 5}.shade{fill:var(--t0);opacity:.1}rect{fill:var(--track);stroke:var(--card)}
+.stroke.track1{stroke-dasharray:4 5}.stroke.dots{stroke-width:5;stroke-dasharray:none}.shade{fill:var(--t0);opacity:.1}rect{fill:var(--track);stroke:var(--card)}
 .key::before{content:"";display:inline-block;width:18px;margin-right:6px;vertical-align:middle;border-top:2px solid var(--track)}
 .line .key.track1::before{border-top-style:dashed}.bars .key::before{width:10px;border-top-width:10px}
-@media screen and (max-width:860px){body{padding:20px 10px}header{padding:0 6px}section{padding:16px 14px;column-gap:0}footer{padding:8px 15px}.minor,.odd{display:none}
+@media screen and (max-width:1040px){.minor{display:none}}
+@media screen and (max-width:640px){body{padding:20px 10px}header{padding:0 6px}section{padding:16px 14px;column-gap:0}footer{padding:8px 15px}.odd{display:none}
 .figures{grid-template-columns:1fr 1fr;gap:14px}dd{font-size:21px}h1{font-size:22px}h1 small,h2 small{display:block;margin:0}
 table{font-size:13px}th,td{padding:6px 4px}.number+.text,.number+.date{padding-left:10px}.chart{height:170px}
 .folded tr{display:grid;grid-template-columns:96px repeat(3,minmax(0,1fr));gap:0 6px;padding:6px 0;border-bottom:1px solid var(--rule)}
@@ -57,5 +58,5 @@ table{font-size:13px}th,td{padding:6px 4px}.number+.text,.number+.date{padding-l
 .alerts li{display:block}.alerts .tag{padding:1px 9px;margin-right:6px}}
 @media print{:root{color-scheme:light;--page:#fff}body{padding:0;font-size:12px;print-color-adjust:exact}nav{display:none}
 section{border:0;border-top:1px solid var(--rule);border-radius:0;padding:12px 0;display:block}section>*{margin-bottom:12px}
-table{font-size:10px}th,td{padding:3px 4px}.scroll{overflow:visible}tr,figure,.figures{break-inside:avoid}h2,h3{break-after:avoid}}
+table,th,.note,.block.totals,.block.scope{font-size:11px}h3{font-size:12px}th,td{padding:3px 4px}.scroll{overflow:visible}tr,figure,.figures{break-inside:avoid}h2,h3{break-after:avoid}}
 `;

@@ -1,0 +1,46 @@
+import type { Block, Cell } from "../render/blocks.ts";
+import type { Figure } from "../render/html/blocks.ts";
+
+export interface Section {
+  title: string;
+  /** Beside the title: its days, or a count. */
+  about?: string;
+  hasGaps?: boolean;
+  figures?: Figure[];
+  parts: Part[];
+}
+
+/** `view` has whatever there is no room for. */
+export interface Part {
+  block: Block;
+  view: string;
+}
+
+type Asked = { name: string; blocks: Record<string, Block> };
+
+export const partsOf = (view: string, ...blocks: Block[]): Part[] => blocks.map((block) => ({ block, view }));
+
+/** The named blocks, each under the title given, or under its own for null. */
+export const only = ({ name: view, blocks }: Asked, titles: Record<string, string | null>): Part[] =>
+  Object.entries(titles).flatMap(([name, title]) => {
+    const block = blocks[name];
+    return block ? { view, block: title === null ? block : { ...block, title } } : [];
+  });
+
+/** The named blocks, and then the view's other sentences, which say how far to trust them. */
+export const withNotes = (asked: Asked, titles: Record<string, string | null>, ...unwanted: string[]): Part[] => [
+  ...only(asked, titles),
+  ...partsOf(
+    asked.name,
+    ...Object.values(asked.blocks).filter(
+      ({ kind, name }) => kind === "lines" && !(name in titles) && !unwanted.includes(name),
+    ),
+  ),
+];
+
+/** A table with the cells of one column changed. Any other block stays as it is. */
+export function recast(block: Block, heading: string, change: (cell: Cell) => Cell): Block {
+  if (block.kind !== "table") return block;
+  const at = block.columns.findIndex((column) => column.heading === heading);
+  return { ...block, row: (index) => block.row(index).map((cell, column) => (column === at ? change(cell) : cell)) };
+}

@@ -59,6 +59,7 @@ test("a turn of the wheel folds each assigned premium into the stock, as IBKR do
   ]);
   const due = activityXml([books], { from: "2026-03-20", to: "2026-03-20" });
   expect(rowsOf(due, "OpenDividendAccrual")).toMatchObject([{ netAmount: "25", payDate: "20260331" }]);
+  expect(rowsOf(due, "EquitySummaryByReportDateInBase").map((row) => row.dividendAccruals)).toEqual(["25", "25"]);
 });
 
 test("lots keep their cost through a split and a transfer, and foreign cash moves with its rate", () => {

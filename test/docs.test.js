@@ -110,7 +110,12 @@ test("the config in the manual is valid", () => {
 });
 
 test("every link leads to a page", () => {
-  for (const name of ["README.md", ...readdirSync(join(ROOT, "docs")).map((file) => `docs/${file}`)]) {
+  for (const name of [
+    "README.md",
+    ...readdirSync(join(ROOT, "docs"))
+      .filter((file) => file.endsWith(".md"))
+      .map((file) => `docs/${file}`),
+  ]) {
     for (const [, target] of page(name).matchAll(/\]\(([^)#]+)/g))
       expect(existsSync(join(ROOT, dirname(name), target)), `${name}: ${target}`).toBe(true);
   }

@@ -47,13 +47,13 @@ describe("a run", () => {
     expect(gaps(flexCalls(w))).toEqual([1, 5, 5, 5, 5, 5, 5, 5, 5, 19]);
   });
 
-  test("report 6: a not-ready reply is never stored", async () => {
+  test("a not-ready reply is never stored", async () => {
     const w = await world({ notReady: 99, flex: { max_polls: 2 } });
     await w.run();
     expect([readdirSync(join(w.data, "raw")), existsSync(join(w.data, "latest.json"))]).toEqual([[], false]);
   });
 
-  test("report 8: the date is the statement's, whatever was expected", async () => {
+  test("the date is the statement's, whatever was expected", async () => {
     const w = await world();
     w.statement = () => statement({ date: "20261228" });
     expect((await w.run()).exit_code).toBe(3);
@@ -132,7 +132,7 @@ describe("error codes", () => {
     expect([w.steps("SendRequest").length, w.json()]).toEqual([2, before]);
   });
 
-  test("report 10: 1012 and 1020 say what to do, and a query's name is refused before any call", async () => {
+  test("1012 and 1020 say what to do, and a query's name is refused before any call", async () => {
     const w = await world();
     w.intercept = staged("/SendRequest", errorReply(1012), errorReply(1020));
     expect((await w.run()).error.fix).toContain("six hours");
@@ -141,7 +141,7 @@ describe("error codes", () => {
     expect(w.job).toThrow(/query_id must be the Query ID/);
   });
 
-  test("report 1: a lasting 1001 is a failure, and the token rests an hour unless forced", async () => {
+  test("a lasting 1001 is a failure, and the token rests an hour unless forced", async () => {
     const w = await world();
     w.statement = () => 1001;
     expect((await w.run()).error.code).toBe("flex_1001");
@@ -155,7 +155,7 @@ describe("error codes", () => {
     expect(w.job().config.flex.base_url).toMatch(/^https:\/\/ndcdyn\..*\/AccountManagement\/FlexWebService$/);
   });
 
-  test("report 3: after 1025 only time, --ignore-cooldown or a new token lets a request through", async () => {
+  test("after 1025 only time, --ignore-cooldown or a new token lets a request through", async () => {
     const w = await world();
     w.statement = (token) => (token === TOKEN ? 1025 : statement({}));
     await w.run();
@@ -174,7 +174,7 @@ describe("error codes", () => {
     expect(w.steps("SendRequest")).toHaveLength(2);
   });
 
-  test("report 4: one login's failure loses neither the other nor its own last snapshot", async () => {
+  test("one login's failure loses neither the other nor its own last snapshot", async () => {
     const w = await world({ flex: { logins: [MAIN, SPOUSE] } });
     const serve = (date, failing) => (_token, query) =>
       query === failing ? 1001 : statement({ id: `U${query}`, date });
@@ -187,7 +187,7 @@ describe("error codes", () => {
     expect(codes(w.json())).toEqual(["account_carried_over", "source_failed"]);
   });
 
-  test("report 5: two queries on one token share its pace, and 1018 is waited out", async () => {
+  test("two queries on one token share its pace, and 1018 is waited out", async () => {
     const w = await world({ flex: { logins: [MAIN, { ...SPOUSE, token: TOKEN }] } });
     w.statement = (_token, query) => statement({ id: `U${query}`, date: "20270104" });
     w.intercept = staged("/GetStatement", undefined, errorReply(1018));
@@ -233,7 +233,7 @@ describe("network faults", () => {
     expect(gaps(flexCalls(w))).toEqual([2, 4, 8, 15]);
   });
 
-  test("report 2: a failure to connect is retried, and names no token; the reply's Url is never used", async () => {
+  test("a failure to connect is retried, and names no token; the reply's Url is never used", async () => {
     const w = await world();
     const gone = await listen({ now: Date.now }, () => "");
     await gone.close();
@@ -281,7 +281,7 @@ describe("network faults", () => {
     expect([w.steps("GetStatement").length, w.json("status.json").outcome]).toEqual([1, "running"]);
   });
 
-  test("report 7: an HTML 404 ends the run", async () => {
+  test("an HTML 404 ends the run", async () => {
     const w = await world();
     w.config.flex.base_url += "/wrong";
     expect(await w.run()).toMatchObject({ exit_code: 65, error: { code: "http_404" } });

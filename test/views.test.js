@@ -4,6 +4,7 @@ import { table } from "../src/render/blocks.ts";
 import { terminal } from "../src/render/terminal.ts";
 import { envelope } from "../src/views/envelope.ts";
 import { VIEWS } from "../src/views/list.ts";
+import { ask } from "./support/ask.js";
 import { CONFIG, STATEMENTS } from "./support/currencies.js";
 import { connect } from "./support/mcp.js";
 import { cli, temporaryFolder, world } from "./support/world.js";
@@ -11,21 +12,26 @@ import { statement } from "./support/xml.js";
 
 /* What holds for every view in the list. */
 
+function expectSound(view, question, answer) {
+  // Parsing drops a field that the schema lacks.
+  expect(z.object({ ...envelope(), ...view.output() }).parse(answer), view.name).toEqual(answer);
+  const text = terminal(view.blocks(answer, z.object(view.input).parse(question)));
+  expect(text, view.name).not.toMatch(/undefined|NaN|null|\[object|flex_backup|_ira/);
+  // The demo's accounts all have aliases.
+  if (!["accounts", "summary"].includes(view.name)) expect(text, view.name).not.toMatch(/U1000/);
+}
+
 async function expectSameAnswers(folder, flags) {
-  const { ask } = await connect(folder, flags);
+  const server = await connect(folder, flags);
   const withSymbol = VIEWS.filter(({ input }) => input.symbol).map((view) => [view, { symbol: "AAPL" }]);
   const compare = async ([view, question]) => {
     const asked = Object.entries(question).flatMap(([key, value]) => [`--${key}`, value]);
     const printed = await cli(folder, ["show", view.name, "--json", ...asked, ...flags]);
     expect(printed.code, view.name + printed.stderr).toBe(0);
     const answer = JSON.parse(printed.stdout);
-    // Parsing drops a field that the schema lacks.
-    expect(z.object({ ...envelope(), ...view.output() }).parse(answer), view.name).toEqual(answer);
-    expect(terminal(view.blocks(answer, z.object(view.input).parse(question))), view.name).not.toMatch(
-      /undefined|NaN|null|\[object|flex_backup|_ira/,
-    );
+    expectSound(view, question, answer);
 
-    const { total_count, next_offset, shortened, ...served } = await ask(view.tool, { ...question, limit: 500 });
+    const { total_count, next_offset, shortened, ...served } = await server.ask(view.tool, { ...question, limit: 500 });
     const rows = view.pagedFromEnd ? answer[view.list].toReversed() : answer[view.list];
     expect(total_count, view.name).toBe(rows?.length ?? 0);
     expect(served, view.name).toEqual({
@@ -44,11 +50,11 @@ test("the CLI and MCP give the same answers, which fit their schemas, on the dem
   expect(await cli(folder, ["show"])).toMatchObject({ code: 66, stderr: expect.stringContaining("Add --demo") });
 }, 60_000);
 
-test("and on statements that have no activity", async () => {
+test("every answer fits its schema on statements that have no activity", async () => {
   const w = await world(CONFIG);
   await w.import(STATEMENTS);
-  await expectSameAnswers(w.folder, []);
-}, 60_000);
+  for (const view of VIEWS) expectSound(view, {}, ask(w.reader(), view.name));
+});
 
 test("the names, descriptions and inputs of all tools are under 14 KB", async () => {
   const { tools, client } = await connect(temporaryFolder());

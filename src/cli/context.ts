@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Location } from "../config/locate.ts";
+import { once } from "../model/lists.ts";
 import type { Block } from "../render/blocks.ts";
 import { terminal } from "../render/terminal.ts";
 
@@ -17,19 +18,25 @@ export const flagsOf = <Flags extends Common>(command: Command): Flags => ({
 });
 
 const INSTANT = /\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z/g;
-const LOCAL_TIME = {
-  weekday: "short",
-  year: "numeric",
-  month: "short",
-  day: "numeric",
-  hour: "numeric",
-  minute: "2-digit",
-  timeZoneName: "short",
-} as const;
+const localTimes = once(
+  () =>
+    new Intl.DateTimeFormat("en-US", {
+      weekday: "short",
+      year: "numeric",
+      month: "short",
+      day: "numeric",
+      hour: "numeric",
+      minute: "2-digit",
+      timeZoneName: "short",
+    }),
+);
 
 /** Messages are stored with their times in UTC, and read wherever the reader is. */
 export const inLocalTime = (text: string): string =>
-  text.replace(INSTANT, (instant) => new Date(instant).toLocaleString("en-US", LOCAL_TIME).replace(/\s/g, " "));
+  text.replace(INSTANT, (written) => {
+    const instant = Date.parse(written);
+    return Number.isNaN(instant) ? written : localTimes().format(instant).replace(/\s/g, " ");
+  });
 
 /** Blocks, or plain groups of lines, for a person. With --json, the result itself. */
 export function print(options: Common, result: unknown, blocks: () => (Block | string[])[]): void {

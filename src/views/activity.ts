@@ -7,8 +7,9 @@ import { eventsOf } from "../ledger/events/events.ts";
 import { totalsByType, typeTotalSchema, withSymbol } from "../ledger/events/totals.ts";
 import { ALL_TIME, askedPeriod, type Period } from "../ledger/periods.ts";
 import { list, text } from "../model/fields.ts";
-import { inWords } from "../model/labels.ts";
+import { accountName, inWords } from "../model/labels.ts";
 import { groupBy } from "../model/lists.ts";
+import { accountSchema } from "../portfolio/schema/account.ts";
 import { selectBooks } from "../query/books.ts";
 import type { Data } from "../query/data.ts";
 import { periodAsked, periodInput, periodOutput } from "../query/period.ts";
@@ -51,7 +52,7 @@ export const activity = view({
     currency: text("Currency of the totals."),
     totals: list(typeTotalSchema, "Of the events listed, by type."),
     ...checksSchema.shape,
-    events: list(eventSchema, "Newest first."),
+    events: list(eventSchema.extend({ alias: accountSchema.shape.alias }), "Newest first."),
   }),
   list: "events",
   answer(data, question) {
@@ -62,13 +63,16 @@ export const activity = view({
     const days = question.period === "all" ? ALL_TIME : askedPeriod(asked, head.as_of);
     const ofType = eventsOf(books, days).filter(({ type }) => type === (question.type ?? type));
     const events = withSymbol(ofType, question.symbol, books);
+    const aliases = new Map(books.accounts.map(({ account_id, alias }) => [account_id, alias]));
     return {
       ...head,
       ...coverage,
       currency: books.currency,
       totals: totalsByType(events, books, coverage, question.type && [question.type]),
       ...checksOf(books, coverage.period, snapshotsAround(data, books, coverage.period)),
-      events: events.map((event) => recordOf(event, books.currency)),
+      events: events
+        .map((event) => recordOf(event, books.currency))
+        .map((record) => Object.assign(record, { alias: aliases.get(record.account_id) ?? null })),
     };
   },
   blocks(answer) {
@@ -87,7 +91,7 @@ export const activity = view({
         events,
         [
           ["Reported", "date", (event) => event.reported_on],
-          ["Account", "text", (event) => event.account_id],
+          ["Account", "text", accountName],
           ["Cash", "gain", (event) => event.amount, "minor"],
           ["Currency", "text", (event) => event.currency, "minor"],
           ["What", "text", (event) => event.text],

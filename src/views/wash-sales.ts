@@ -64,7 +64,7 @@ export const washSalesView = view({
   tool: "get_wash_sales",
   summary: "US wash sales across accounts, and what not to buy or sell yet",
   description:
-    "US wash sales across all accounts, IRAs included: those found, what not to buy or sell until when, and short puts that would wash a loss. Give `symbol` and `account` to learn whether buying it there today would wash one. Data, not advice.",
+    "US wash sales across all accounts, IRAs included: those found, what not to buy or sell until when, and short puts that would wash a loss. Give `symbol` and an account to learn whether buying it there today would wash one. Data, not advice.",
   input: { ...periodInput("ytd"), symbol },
   output: () => ({
     ...periodOutput(),
@@ -84,6 +84,7 @@ export const washSalesView = view({
     ),
   }),
   list: "found",
+  concerns: ["wash_sale", "wash_sale_risk"],
   answer(data, question) {
     const { head, books, household, portfolio } = selectBooks(data, question);
     const { symbol, period, from, to } = question;

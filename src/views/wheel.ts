@@ -58,6 +58,7 @@ export const wheel = view({
     ),
   }),
   list: "campaigns",
+  concerns: ["assigned", "short_option_in_the_money", "short_option_expiring", "expired_unsettled"],
   answer(data, { account, symbol, status }) {
     const { head, books, accounts } = selectBooks(data, { account });
     const eventsOf = campaignEvents(books);

@@ -15,6 +15,7 @@ async function imported(...statements) {
   const run = async (...args) => (await cli(folder, [...args, "--data-dir", "data"])).stdout;
   await run("import", ...files);
   return {
+    run,
     text: (...args) => run("show", "activity", ...args),
     json: async (...args) => JSON.parse(await run("show", "activity", "--json", ...args)),
   };
@@ -50,6 +51,22 @@ test("shares that appear between two stored statements with no event are unexpla
     { symbol: "KO", difference: 4, from: "2026-12-18", to: "2026-12-31" },
   ]);
   expect(await text()).toContain("The position in KO is 4 higher than the events");
+});
+
+test("a malformed row costs its section and not the snapshot, and is named until a sound statement has those days", async () => {
+  const november = statement(month({ from: "20261102", date: "20261130" }));
+  const december = (amount) =>
+    statement(month({ positions: [shares("KO", 100)], cashTransactions: [deposit(DAY, amount)] }));
+  const faults = async ({ run }) =>
+    JSON.parse(await run("show", "--json")).attention.filter(({ code }) => code === "activity_unreadable");
+  const broken = await imported(november, december("1,5"));
+  const cause = expect.stringMatching(/^"Cash Transactions" of the statement for 2026-12-01 to 2026-12-31 .*"1,5"/);
+  expect(await faults(broken)).toMatchObject([{ severity: "warning", account_id: "U1", message: cause }]);
+  const { as_of, covered, gaps } = await broken.json("--period", "all");
+  expect([as_of, covered]).toEqual(["2026-12-31", false]);
+  expect(gaps).toMatchObject([{ from: "2026-12-01", to: "2026-12-31", sections: ["cash"], fix: cause }]);
+  expect(gaps[0].fix).not.toContain("Tick");
+  expect(await faults(await imported(november, december("1,5"), december(1.5)))).toEqual([]);
 });
 
 test("with a query for holdings alone, the totals are unknown and the boxes are named", async () => {

@@ -48,6 +48,11 @@ test("overlapping statements tell of a difference once, on its day", () => {
 
 test.each([
   ["an unticked section", { transfers: null }, '"Transfers"'],
+  [
+    "an option that may be settled in cash",
+    { trades: CALLED_AWAY.trades.slice(0, 1), optionEvents: null },
+    "Exercises",
+  ],
   ["an open future", { trades: [trade(DAY, "ESH7", 1, 6000, { assetCategory: "FUT", netCash: 0 })] }, "settled daily"],
   ["rows without a report date", { cashTransactions: [deposit(DAY, 1, { reportDate: undefined })] }, "Report Date"],
 ])("with %s there is no alarm, and the reason is given", (_, parts, reason) => {
@@ -55,6 +60,11 @@ test.each([
     unexplained: [],
     unchecked: [{ text: expect.stringContaining(reason) }],
   });
+});
+
+test("unticked option events excuse nothing where no option was assigned or exercised", () => {
+  const { unexplained } = check([{ optionEvents: null, cashRows: [balance(100, 600)] }]);
+  expect(unexplained).toMatchObject([{ difference: 500 }]);
 });
 
 test("a conversion's commission that was charged in its other currency raises no alarm, but more than that does", () => {

@@ -152,6 +152,56 @@ describe("merging", () => {
       expect(ledgerOf(order).cash.map(({ amount }) => amount)).toEqual([51, -51, 51]);
   });
 
+  test("a restated row counts once in any order, and a row that a later query only leaves out stays", () => {
+    const bare = (row) => without(row, ...NO_IDS);
+    const fill = trade("20260310", "KO", 100, 60);
+    const rebooking = trade("20260310", "KO", 100, 61, { tradeID: fill.tradeID, reportDate: "20260311" });
+    const first = march({
+      ...made("20260401;010000"),
+      trades: [fill, bare(trade("20260312", "T", 5, 20)), trade("20260310", "KO", 7, 60)],
+      cashTransactions: [dividend("20260310", "KO", 51), cash("20260310", "Other Fees", -10)].map(bare),
+    });
+    const second = (parts) =>
+      march({
+        ...made("20260402;010000"),
+        trades: [rebooking, bare(trade("20260312", "T", 5, 21))],
+        cashTransactions: [bare(dividend("20260310", "KO", 52))],
+        ...parts,
+      });
+    const amounts = (statements) => {
+      const books = booksOfLedger(ledgerOf(statements));
+      return [...books.trades.map((row) => row.net_cash), ...books.cash.map((row) => row.amount)].sort((a, b) => a - b);
+    };
+    for (const order of orders([first, second()])) expect(amounts(order)).toEqual([-6100, -420, -105, -10, 52]);
+    for (const unsure of [{ from: "20260313" }, { date: "20260330" }, made("20260401;010000")])
+      expect(amounts([first, second(unsure)])).toContain(-6000);
+  });
+
+  test("a fill whose cancellation is known stays to be undone by it", () => {
+    const fill = trade("20260310", "KO", 100, 60);
+    const cancel = trade("20260310", "KO", -100, 60, { transactionType: "", notes: "Ca", tradeID: "" });
+    const rebooking = trade("20260310", "KO", 100, 61, { tradeID: fill.tradeID });
+    const books = booksOfLedger(
+      ledgerOf([
+        march({ ...made("20260401;010000"), trades: [fill, cancel] }),
+        march({ ...made("20260402;010000"), trades: [rebooking] }),
+      ]),
+    );
+    expect([books.trades.length, books.fills.map(({ price }) => price)]).toEqual([3, [61]]);
+  });
+
+  test("days that lack only one section are a gap too", () => {
+    const both = { trades: [], cashTransactions: [] };
+    const ledger = ledgerOf([
+      statement({ from: "20260202", date: "20260227", ...both }),
+      march({ trades: [] }),
+      statement({ from: "20260401", date: "20260430", ...both }),
+    ]);
+    expect(ledgerGaps(booksOfLedger(ledger))).toMatchObject([
+      { from: "2026-03-02", to: "2026-03-31", sections: ["cash"] },
+    ]);
+  });
+
   test("the statements of one file give each value and row once", () => {
     const paid = deposit("20260303", 500);
     const xml = statement(

@@ -211,7 +211,31 @@ describe("the query", () => {
     ]).toEqual([true, false, false]);
   });
 
-  test("with an amount that is no number is refused, naming it", () => {
-    expect(refusalOf(statement({ cashTransactions: [deposit("20260105", "1,5")] })).message).toContain('amount="1,5"');
+  test("without Open Positions is refused for an amount that is no number, naming it", () => {
+    const xml = statement({ positions: null, cashTransactions: [deposit("20260105", "1,5")] });
+    expect(refusalOf(xml).message).toContain('amount="1,5"');
+  });
+
+  test.each([
+    ["cash", 'amount="1,5"', { cashTransactions: [deposit("20260105", 1), deposit("20260105", "1,5")] }],
+    ["cash", "empty amount", { cashTransactions: [deposit("20260105", "")] }],
+    ["trades", 'tradeDate="20261341"', { trades: [trade("20261341", "KO", 1, 1, { dateTime: "" })] }],
+    ["transfers", 'cashTransfer="x"', { transfers: [cashTransfer("20260105", "x")] }],
+    ["values", 'total="x"', { nav: [nav("20261230", "x"), nav("20261231", 5)] }],
+    [null, 'twr="x"', { navChange: { twr: "x" } }],
+    [null, 'startingCash="x"', { cashRows: [{ currency: "USD", startingCash: "x", endingCash: 1 }] }],
+    [null, 'rate="x"', { rates: [rate("20261230", "EUR", "USD", "x"), rate("20261231", "EUR", "USD", 1.1)] }],
+  ])("keeps its holdings and loses only %s for %s", (section, cause, parts) => {
+    const { readings, activity } = readAll(statement({ positions: [shares("KO", 7)], optionEvents: [], ...parts }));
+    const [{ sections, unreadable }] = activity.statements;
+    expect(readings[0].positions).toMatchObject([{ quantity: 7 }]);
+    expect(unreadable).toEqual([{ section, cause: expect.stringContaining(cause) }]);
+    expect([sections.includes(section), sections.includes("option_events")]).toEqual([false, true]);
+    expect(activity[section] ?? []).toEqual([]);
+  });
+
+  test("keeps a cash row whose type is empty", () => {
+    const { cash: rows } = activityOfYear({ cashTransactions: [cash("20260105", "", 5)] });
+    expect(rows).toMatchObject([{ type: "other", broker_type: null, amount: 5 }]);
   });
 });

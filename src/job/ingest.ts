@@ -1,3 +1,4 @@
+import { describeFault } from "../ledger/coverage.ts";
 import { heldWhole, type Ledger } from "../ledger/ledger.ts";
 import { merger } from "../ledger/merge.ts";
 import { type Day, isoInstant, lastPossibleDay, later } from "../model/dates.ts";
@@ -123,6 +124,9 @@ export function openIntake(workspace: Workspace, start: "catch_up" | "rebuild") 
       const compressed = await compressing;
       lock.confirm();
       const file = archive(folder, { as_of, source: "flex_backup", login }, compressed);
+      for (const statement of statements)
+        for (const fault of statement.unreadable)
+          workspace.log.warn(`${statement.account_id}: ${describeFault(statement, fault)}`);
       const accounts = statements.map(({ account_id }) => account_id);
       const origin = login ? fetched("web_service") : "file";
       workspace.arrivals.push({ accounts, ...storeStatement(read, file, origin, occasion) });

@@ -5,6 +5,7 @@ import type { TaxType } from "../model/preferences.ts";
 import { corrected } from "./fills.ts";
 import type { Ledger, LedgerStatement } from "./ledger.ts";
 import { type Exchange, exchange } from "./rates.ts";
+import { withoutReplaced } from "./replaced.ts";
 
 export interface BookAccount {
   account_id: string;
@@ -64,7 +65,10 @@ export function openBooks(
   currency: string,
   snapshots: { values: DailyValue[]; rates: Rate[] },
 ): Books {
-  const lists = listsOf({ ...ledger, values: withSnapshots(ledger.values, snapshots.values) }, accounts);
+  const lists = listsOf(
+    { ...ledger, ...withoutReplaced(ledger), values: withSnapshots(ledger.values, snapshots.values) },
+    accounts,
+  );
   const { statements, trades, cash } = lists;
   const damaged = ledger.files.filter((file) => file.lost_years.length > 0);
   return {

@@ -32,7 +32,7 @@ export const checksSchema = z.object({
 });
 
 export type Checks = z.infer<typeof checksSchema>;
-export type Difference = z.infer<typeof differenceSchema>;
+type Difference = z.infer<typeof differenceSchema>;
 type Snapshot = Pick<Reading, "account_id" | "source" | "as_of" | "positions">;
 type Move = { instrument: Instrument; quantity: number };
 
@@ -83,6 +83,11 @@ export function checksOf(books: Books, period: Period, snapshots: Snapshot[]): C
   const undated = new Map([...groupBy(lacking, ({ account_id }) => account_id)].map(([id, own]) => [id, joined(own)]));
   const rows = movements(books, ALL_TIME);
   const coverage = coverageOf(books, EVENT_SECTIONS);
+  // Option events move cash only by settling an option, whose trade then closes at nothing.
+  const closedAtNothing = groupBy(
+    rows.trades.filter(({ instrument, kind, price }) => instrument.option && kind !== "expiry" && !price),
+    (trade) => trade.account_id,
+  );
   const found: Checks = { unexplained: [], unchecked: [] };
 
   function blindSpot(id: string, sections: Section[], days: Period): string | undefined {
@@ -106,7 +111,9 @@ export function checksOf(books: Books, period: Period, snapshots: Snapshot[]): C
   }
 
   for (const stretch of cashDifferences({ ...books, statements }, rows, period, checked)) {
-    const excuse = stretch.excuse ?? blindSpot(stretch.account_id, EVENT_SECTIONS, stretch);
+    const mayBeSettled = closedAtNothing.get(stretch.account_id)?.some((row) => isWithin(stretch, row.reported_on));
+    const sections = EVENT_SECTIONS.filter((section) => mayBeSettled || section !== "option_events");
+    const excuse = stretch.excuse ?? blindSpot(stretch.account_id, sections, stretch);
     report({ ...stretch, symbol: null }, `${stretch.currency} cash`, money(Math.abs(stretch.difference ?? 0)), excuse);
   }
   for (const moves of groupBy(quantityDifferences(rows, checked), (move) => move.days).values()) {
@@ -121,7 +128,3 @@ export function checksOf(books: Books, period: Period, snapshots: Snapshot[]): C
   for (const differences of Object.values(found)) differences.sort((a, b) => compareText(b.to, a.to));
   return found;
 }
-
-/** What needs a person's attention, newest first. */
-export const unexplained = (books: Books, period: Period, snapshots: Snapshot[]): Difference[] =>
-  checksOf(books, period, snapshots).unexplained;

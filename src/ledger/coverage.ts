@@ -4,7 +4,7 @@ import { addDays, type Day, earlier } from "../model/dates.ts";
 import { day, flag, list, text } from "../model/fields.ts";
 import { groupBy } from "../model/lists.ts";
 import type { BookAccount, Books } from "./books.ts";
-import { askedPeriod, BEGINNING, cutPeriod, overlap, type Period, type PeriodQuestion } from "./periods.ts";
+import { askedPeriod, BEGINNING, cutPeriod, END, overlap, type Period, type PeriodQuestion } from "./periods.ts";
 import { holes, joined, spanFinder } from "./spans.ts";
 
 /** The name of each section's box in IBKR's portal. */
@@ -46,7 +46,10 @@ export const coverageSchema = z.object({
     z.object({
       section: z.enum(SECTIONS).describe("Our name for it."),
       box: text("What to tick in the Flex query."),
-      account_ids: list(z.string(), "The accounts whose statements never had it."),
+      account_ids: list(
+        z.string(),
+        "The accounts whose statements never had it, or never in a form that could be read.",
+      ),
     }),
     "Sections that the answer needs and that are not ticked. What depends on them is unknown, not nothing.",
   ),
@@ -59,20 +62,35 @@ export const coverageSchema = z.object({
 export type Gap = z.infer<typeof gapSchema>;
 export type Coverage = z.infer<typeof coverageSchema>;
 
-export const describeGap = ({ account_id, from, to, fix }: Gap): string =>
-  `The ledger of ${account_id} lacks ${from === to ? from : `${from} to ${to}`}. ${fix}`;
+const describeDays = ({ from, to }: Period): string => (from === to ? from : `${from} to ${to}`);
 
-/** `unticked` are sections that the newest statement came without, so that asking again would not bring them. */
-function fixFor({ from, to }: Period, unticked: Section[]): string {
-  const first = unticked.length > 0 ? `Tick ${boxesOf(unticked)} in the Flex query. Then use` : "Use";
-  return `${first} \`run --from ${from} --to ${to}\`, or download those days in IBKR's portal and \`import\` the file.`;
-}
+export const describeGap = ({ account_id, from, to, fix }: Gap): string =>
+  `The ledger of ${account_id} lacks ${describeDays({ from, to })}. ${fix}`;
+
+export const describeFault = ({ from, to }: Period, { section, cause }: Statement["unreadable"][number]): string =>
+  `${section ? boxesOf([section]) : "Part"} of the statement for ${describeDays({ from, to })} was not read. ${cause}`;
+
+const faultIn = ({ unreadable }: Statement, sections: Section[]) =>
+  unreadable.find(({ section }) => section && sections.includes(section));
 
 function gapOf(account_id: string, days: Period, sections: Section[], own: Statement[], before_start = false): Gap {
   const newest = own.at(-1);
-  const unticked = sections.filter((section) => newest && !newest.sections.includes(section));
-  return { account_id, ...days, sections, before_start, fix: fixFor(days, unticked) };
+  // Asking again would not bring what the newest statement came without.
+  const unticked = sections.filter((name) => newest && !newest.sections.includes(name) && !faultIn(newest, [name]));
+  const faulty = own.findLast((statement) => faultIn(statement, sections) && overlap(statement, days));
+  const fault = faulty && faultIn(faulty, sections);
+  const cause = fault ? `${describeFault(faulty, fault)} ` : "";
+  const first = unticked.length > 0 ? `Tick ${boxesOf(unticked)} in the Flex query. Then use` : "Use";
+  const fix = `${cause}${first} \`run --from ${days.from} --to ${days.to}\`, or download those days in IBKR's portal and \`import\` the file.`;
+  return { account_id, ...days, sections, before_start, fix };
 }
+
+/** Holes of several sections that touch are one gap. */
+const joinedHoles = (lacking: { section: Section; days: Period[] }[]) =>
+  joined(lacking.flatMap(({ days }) => days)).map((gap) => ({
+    gap,
+    touched: lacking.flatMap(({ section, days }) => (days.some((hole) => overlap(hole, gap)) ? section : [])),
+  }));
 
 /**
  * The first day on which an account may have held what it evidently held when its ledger starts. A new account
@@ -119,16 +137,7 @@ export function coverageOf(books: Books, sections: readonly Section[]) {
     const lacking = sections
       .filter((section) => has(account_id, section))
       .map((section) => ({ section, days: holes(spansOf(account_id, section), expected) }));
-    return joined(lacking.flatMap(({ days }) => days)).map((gap) => {
-      const touched = lacking.filter(({ days }) => days.some((hole) => overlap(hole, gap)));
-      return gapOf(
-        account_id,
-        gap,
-        touched.map(({ section }) => section),
-        own,
-        gap.to < first,
-      );
-    });
+    return joinedHoles(lacking).map(({ gap, touched }) => gapOf(account_id, gap, touched, own, gap.to < first));
   }
 
   /** Takes the period as it is. */
@@ -169,16 +178,33 @@ export function coverageOf(books: Books, sections: readonly Section[]) {
 export type LedgerCoverage = ReturnType<typeof coverageOf>;
 
 /**
- * The days between an account's statements of activity that none of them spanned. A query without activity has no
- * such days, and neither has an account whose download was only shorter than another's.
+ * The days that lie between two of an account's statements with a section of activity, and that none with it spanned. A
+ * query without activity has no such days, and neither has an account whose download was only shorter than another's.
  */
 export function ledgerGaps(books: Books): Gap[] {
   const spansOf = spanFinder(books);
   return [...groupBy(books.statements, (statement) => statement.account_id)].flatMap(([id, own]) => {
-    const ticked = EVENT_SECTIONS.filter((section) => spansOf(id, section).length > 0);
-    const spans = joined(ticked.flatMap((section) => spansOf(id, section)));
-    const [first, last] = [spans[0], spans.at(-1)];
-    if (!first || !last) return [];
-    return holes(spans, { from: first.from, to: last.to }).map((days) => gapOf(id, days, ticked, own));
+    const all = joined(EVENT_SECTIONS.flatMap((section) => spansOf(id, section)));
+    const between = (spans: Period[]) => holes(spans, { from: spans[0]?.from ?? END, to: spans.at(-1)?.to ?? END });
+    const lacking = EVENT_SECTIONS.filter((section) => spansOf(id, section).length > 0).map((section) => ({
+      section,
+      days: [spansOf(id, section), all].flatMap(between),
+    }));
+    return joinedHoles(lacking).map(({ gap, touched }) => gapOf(id, gap, touched, own));
   });
+}
+
+/** The newest of each account's statements with a part that was not read, unless another has made up for it. */
+export function ledgerFaults(books: Books) {
+  const spansOf = spanFinder(books);
+  const newest = new Map(books.statements.map((statement) => [statement.account_id, statement]));
+  const faults = books.statements.flatMap((statement) => {
+    const { account_id, to } = statement;
+    const stands = (section: Section | null) =>
+      section ? holes(spansOf(account_id, section), statement).length > 0 : newest.get(account_id) === statement;
+    return statement.unreadable
+      .filter(({ section }) => stands(section))
+      .map((fault) => ({ account_id, to, section: fault.section, text: describeFault(statement, fault) }));
+  });
+  return [...new Map(faults.map((fault) => [`${fault.account_id} ${fault.section}`, fault])).values()];
 }

@@ -6,8 +6,8 @@ import type { Snapshot } from "../portfolio/schema/snapshot.ts";
 import { ledgerAttention } from "./attention.ts";
 import type { Books } from "./books.ts";
 import { withLedger } from "./candidates.ts";
-import { unexplained } from "./checks.ts";
-import { describeGap, ledgerGaps } from "./coverage.ts";
+import { checksOf } from "./checks.ts";
+import { describeGap, ledgerFaults, ledgerGaps } from "./coverage.ts";
 import { dividendsDue } from "./due.ts";
 import { recentActivity } from "./events/recent.ts";
 import { incomeHeadline } from "./income.ts";
@@ -33,8 +33,9 @@ export function headlinesOf(books: Books, snapshot: Snapshot, before: Account[])
   const gaps = ledgerGaps(books)
     .sort((a, b) => compareText(b.to, a.to))
     .slice(0, MOST_GAPS);
+  const isNew = ({ to }: { to: Day }) => to >= addDays(today, -GAP_NEW_FOR_DAYS);
   const since = before.map(({ as_of }) => as_of).sort()[0] ?? null;
-  const differences = asOf ? unexplained(books, { from: asOf, to: asOf }, [...before, ...accounts]) : [];
+  const differences = asOf ? checksOf(books, { from: asOf, to: asOf }, [...before, ...accounts]).unexplained : [];
   const washes = washSales(books, accounts, today, { period: recentSales(today) });
   return {
     covered_call_candidates: withLedger(snapshot.covered_call_candidates, books, accounts, today, washes),
@@ -46,9 +47,11 @@ export function headlinesOf(books: Books, snapshot: Snapshot, before: Account[])
     ledger_gaps: gaps,
     notices: [
       ...ledgerAttention(books, accounts, since, today, washes),
-      ...gaps
-        .filter(({ to }) => to >= addDays(today, -GAP_NEW_FOR_DAYS))
-        .map((gap) => notice("ledger_gap", describeGap(gap), gap.account_id)),
+      ...ledgerFaults(books)
+        .filter(isNew)
+        .slice(0, MOST_GAPS)
+        .map(({ text, account_id }) => notice("activity_unreadable", text, account_id)),
+      ...gaps.filter(isNew).map((gap) => notice("ledger_gap", describeGap(gap), gap.account_id)),
       ...differences
         .slice(0, MOST_DIFFERENCES)
         .map(({ text, account_id, symbol }) => notice("unexplained_change", text, account_id, symbol)),

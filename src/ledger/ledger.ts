@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Activity, Statement } from "../model/activity.ts";
 import { text } from "../model/fields.ts";
+import { compareText } from "../model/lists.ts";
 import { ORIGINS } from "../model/observation.ts";
 
 export const tagSchema = z.object({
@@ -52,6 +53,11 @@ export const emptyLedger = (): Ledger => ({
   values: [],
   rates: [],
 });
+
+/** Positive when `a` is the one to believe. */
+export const compareStatements = (a: Statement | undefined, b: Statement | undefined): number =>
+  Number(b?.profit_pending ?? true) - Number(a?.profit_pending ?? true) ||
+  compareText(a?.generated_at ?? null, b?.generated_at ?? null);
 
 /** The raw files that need not be read again. */
 export const heldWhole = ({ files }: Ledger): Set<string> =>

@@ -1,6 +1,7 @@
 import { type Activity, SECTIONS, type Statement } from "../model/activity.ts";
 import { compareText, distinct, groupBy } from "../model/lists.ts";
 import {
+  compareStatements,
   dayOf,
   type Ledger,
   type LedgerStatement,
@@ -25,11 +26,6 @@ export interface Added {
   /** Daily values. */
   values: number;
 }
-
-/** Positive when `a` is the one to believe. */
-const compareStatements = (a: Statement | undefined, b: Statement | undefined): number =>
-  Number(b?.profit_pending ?? true) - Number(a?.profit_pending ?? true) ||
-  compareText(a?.generated_at ?? null, b?.generated_at ?? null);
 
 const accountOf = (row: Row): string | null => ("account_id" in row ? row.account_id : null);
 const timeOf = (row: Row): string | null => ("time" in row ? row.time : "from" in row ? row.from + row.to : null);

@@ -41,7 +41,7 @@ type Term = ClosedLot["term"];
 
 const DISPOSALS = new Set<CorporateAction["kind"]>(["merger", "tender", "redemption", "delisting"]);
 
-function termOf(lot: ClosedLot, closedOn: Day): Term {
+export function termOf(lot: ClosedLot, closedOn: Day): Term {
   const since = lot.held_since ?? lot.opened_on;
   if (lot.term || lot.quantity < 0) return lot.term ?? "short";
   return since === null ? null : closedOn >= longTermOn(since) ? "long" : "short";

@@ -34,7 +34,7 @@ export const closedLotSchema = z.object({
   term: z.enum(["short", "long"]).nullable().describe("As IBKR marks it."),
 });
 
-export const washSchema = z.object({
+const washSchema = z.object({
   quantity: amount("Shares or contracts."),
   realized_pnl: amount("What IBKR adds to the trade's gain: positive where it disallows a loss."),
   realized_on: maybeDay("When the loss was realized."),
@@ -42,7 +42,7 @@ export const washSchema = z.object({
 });
 
 /** One fill. A currency conversion is a trade of a `forex` instrument such as EUR.USD: `quantity` is EUR, `proceeds` USD. */
-export const tradeSchema = row.extend({
+const tradeSchema = row.extend({
   time: maybeText("`YYYY-MM-DDTHH:MM:SS` on the statement's clock. It only orders fills."),
   instrument: instrumentSchema,
   kind: z.enum(["trade", "assignment", "exercise", "expiry"]).describe("Both legs of an assignment have that kind."),
@@ -77,7 +77,7 @@ export const CASH_TYPES = [
   "other",
 ] as const;
 
-export const cashEntrySchema = row.extend({
+const cashEntrySchema = row.extend({
   type: z.enum(CASH_TYPES).describe("A withdrawal is a negative `deposit`. Only that type is money from outside."),
   broker_type: maybeText("IBKR's own word for it."),
   instrument: instrumentSchema.nullable(),
@@ -89,7 +89,7 @@ export const cashEntrySchema = row.extend({
 });
 
 /** Nearly all of these repeat a trade. A cash settlement does not: its money is nowhere else. */
-export const optionEventSchema = row.extend({
+const optionEventSchema = row.extend({
   kind: z.enum(["assignment", "exercise", "expiry", "delivery", "cash_settlement", "other"]),
   instrument: instrumentSchema,
   quantity: amount("Change in the position."),
@@ -101,7 +101,7 @@ export const optionEventSchema = row.extend({
 });
 
 /** One leg of an action. A split with a new contract id has two: the old shares out, and the new ones in. */
-export const corporateActionSchema = row.extend({
+const corporateActionSchema = row.extend({
   kind: z.enum([
     "split",
     "renaming",
@@ -123,7 +123,7 @@ export const corporateActionSchema = row.extend({
   description: maybeText("IBKR's text."),
 });
 
-export const transferSchema = row.extend({
+const transferSchema = row.extend({
   broker_type: maybeText("IBKR's own word, such as INTERNAL or ACATS."),
   direction: z.enum(["in", "out"]).nullable(),
   other_account_id: maybeText("The account on the other side, for a transfer within IBKR."),
@@ -133,7 +133,7 @@ export const transferSchema = row.extend({
   position_value: amount("Market value that the position adds to the account. 0 for cash."),
 });
 
-export const dailyValueSchema = z.object({
+const dailyValueSchema = z.object({
   account_id: row.shape.account_id,
   date: day("The day of the close."),
   currency: maybeText("The account's base currency."),
@@ -153,7 +153,7 @@ export const dividendDueSchema = z.object({
   rate: row.shape.rate,
 });
 
-export const rateSchema = z.object({
+const rateSchema = z.object({
   date: day("The day of the rate."),
   from: text("A currency."),
   to: text("The base currency of the statement."),
@@ -161,7 +161,7 @@ export const rateSchema = z.object({
 });
 
 /** IBKR's own walk from opening to closing value, in the base currency. */
-export const navChangeSchema = z.object({
+const navChangeSchema = z.object({
   start_value: amount("At the close before the period."),
   end_value: amount("At the last close."),
   flows: amount("Deposits, withdrawals and transfers."),
@@ -188,6 +188,10 @@ export const statementSchema = z.object({
   has_positions: flag("Open Positions is ticked, so it also gave a snapshot."),
   sections: list(z.enum(SECTIONS), "Those that are ticked, with or without rows."),
   query_lacks: list(lackSchema, "The activity sections, options and fields that are not."),
+  unreadable: list(
+    z.object({ section: z.enum(SECTIONS).nullable().describe("Null for other parts."), cause: text("In words.") }),
+    "Parts with a malformed row. None of their rows is taken, and a section among them is not in `sections`.",
+  ).default([]),
   nav_change: navChangeSchema.nullable(),
   cash_report: list(
     z.object({ currency: text("Of this row."), opening: amount("Starting cash."), closing: amount("Ending cash.") }),

@@ -57,6 +57,7 @@ export const ATTENTION = {
   archive_unreadable: ["warning", "A statement in `raw/` could not be read again, so the ledger may lack it."],
   config_ignored: ["warning", "The config is not valid, so an answer went by the settings that the folder remembers."],
   ledger_gap: ["warning", "The ledger lacks weekdays of the last 60 days."],
+  activity_unreadable: ["warning", "A statement had a malformed row of activity, so the ledger lacks that part of it."],
   unexplained_change: ["warning", "Cash or a quantity changed by more than the ledger's events explain."],
   reconciliation_mismatch: ["warning", "Positions, cash and accruals do not add up to IBKR's own total."],
   total_unknown: ["warning", "A total is null for want of a figure, a base currency or an exchange rate."],

@@ -12,7 +12,7 @@ export const CALLED_AWAY = {
   trades: [
     trade(DAY, AAPL_CALL, 1, 0, { ...booked("A"), ...closing(-419, 0) }),
     trade(DAY, "AAPL", -100, 250, { ...booked("A"), ...closing(15000, 10419) }),
-    closedLot("AAPL", 100, "20240105", 15000, 10419, { notes: "LT" }),
+    closedLot("AAPL", 100, "20240105", 15000, 10419, { notes: "" }),
   ],
   optionEvents: [
     optionEvent(DAY, AAPL_CALL, "Assignment", 1),

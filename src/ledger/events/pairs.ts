@@ -3,7 +3,7 @@ import { instrumentKey } from "../../model/instrument.ts";
 import { groupBy } from "../../model/lists.ts";
 import { divide, times } from "../../model/money.ts";
 import { plainTicker } from "../../model/option-symbol.ts";
-import { effectOf, type Order, ordersOf, takeFrom } from "./orders.ts";
+import { effectOf, type Order, takeFrom } from "./orders.ts";
 
 /* IBKR marks neither a roll nor which shares an assignment moved, so the legs are paired here. No total changes. */
 
@@ -60,9 +60,6 @@ export function takeRolls(orders: Order[]): Roll[] {
       });
   });
 }
-
-/** `fills` are by trade date and time, as the books have them. */
-export const rollsOf = (fills: Trade[]): Roll[] => takeRolls(ordersOf(fills));
 
 function isUnderlying({ instrument: { option } }: Trade, { instrument }: Trade): boolean {
   if (option?.underlying_conid && instrument.conid) return option.underlying_conid === instrument.conid;

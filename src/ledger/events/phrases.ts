@@ -3,6 +3,7 @@ import type { Instrument } from "../../model/instrument.ts";
 import { counted, instrumentLabel, money, quantity } from "../../model/labels.ts";
 import { unanimous } from "../../model/lists.ts";
 import { type Amount, cents, sum } from "../../model/money.ts";
+import { termOf } from "../realized.ts";
 import type { Booked } from "./event.ts";
 import { averagePrice, type Order } from "./orders.ts";
 
@@ -42,7 +43,7 @@ export function gainOrLoss(realized: Amount, row: Booked, usual: string): string
 export function outcome(orders: [Order, ...Order[]], usual: string): string {
   const result = gainOrLoss(sum(orders.map((order) => order.realized_pnl)), orders[0].fills[0], usual);
   const fills = orders.flatMap((order) => (order.realized_pnl ? order.fills : []));
-  const term = result && unanimous(fills.flatMap((fill) => fill.lots.map((lot) => lot.term)));
+  const term = result && unanimous(fills.flatMap((fill) => fill.lots.map((lot) => termOf(lot, fill.date))));
   const isWashed = orders.some((order) => order.fills.some((fill) => fill.washes.length > 0));
   return result + (term ? ` ${term} term` : "") + (isWashed ? ", adjusted for a wash sale" : "");
 }

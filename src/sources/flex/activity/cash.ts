@@ -19,7 +19,8 @@ export const CASH_TRANSACTIONS: ActivitySection = {
     actionID: "Action ID",
     ...optional("tradeID", "exDate", "settleDate"),
   },
-  essential: [["amount"], ["type"], ["reportDate", "dateTime", "settleDate"]],
+  essential: [["amount"], ["reportDate", "dateTime", "settleDate"]],
+  alsoNeeds: ({ type }) => (type === undefined ? ["Type"] : []),
 };
 
 export const TRANSACTION_TAXES: ActivitySection = {
@@ -33,7 +34,8 @@ export const TRANSACTION_TAXES: ActivitySection = {
     source: "Source",
     ...optional("date", "taxDescription", "tradeId", "levelOfDetail"),
   },
-  essential: [["taxAmount"], ["source"], ["reportDate", "date"]],
+  essential: [["taxAmount"], ["reportDate", "date"]],
+  alsoNeeds: ({ source }) => (source === undefined ? ["Source"] : []),
 };
 
 const TYPES: [RegExp, CashEntry["type"]][] = [
@@ -56,7 +58,7 @@ function readTransaction(row: Row, context: Context): CashEntry {
   return {
     ...entryOf(context, CASH_TRANSACTIONS, row, day),
     type: TYPES.find(([pattern]) => pattern.test(type))?.[1] ?? "other",
-    broker_type: bounded(type),
+    broker_type: text(type) && bounded(type),
     instrument: instrumentIn(context, CASH_TRANSACTIONS, row),
     amount: amount(CASH_TRANSACTIONS, row, "amount") ?? 0,
     action_id: idOf(row.actionID),

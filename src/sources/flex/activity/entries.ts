@@ -5,6 +5,7 @@ import type { Lack } from "../../../model/observation.ts";
 import type { Context } from "../context.ts";
 import { INSTRUMENT, optional, type Section } from "../fields.ts";
 import { lacking, lackOf, unticked } from "../lacks.ts";
+import { DOWNLOAD_AGAIN, refusal } from "../refusals.ts";
 import { amount, currencyOf, type Row, sectionRows, text } from "../rows.ts";
 
 /* What the activity sections have in common. */
@@ -30,11 +31,15 @@ export interface Found<Entry> {
   lacks: Lack[];
 }
 
-export const missingEssentials = (section: ActivitySection, row: Row): string[] =>
-  section.essential
-    .filter((group) => group.every((attribute) => text(row[attribute]) === null))
+/** The boxes to tick. A field that is ticked and empty is a fault of the row, which no box would mend. */
+export function missingEssentials(section: ActivitySection, row: Row): string[] {
+  const missing = section.essential.filter((group) => group.every((attribute) => text(row[attribute]) === null));
+  const empty = missing.find(([attribute = ""]) => row[attribute] !== undefined);
+  if (empty) throw refusal("malformed", `A row of ${section.label} has an empty ${empty[0]}.`, DOWNLOAD_AGAIN);
+  return missing
     .map(([attribute = ""]) => section.fields[attribute] ?? attribute)
     .concat(section.alsoNeeds?.(row) ?? []);
+}
 
 export const unreadable = (section: Section, boxes: string[], rows: Row[]): Found<never> => ({
   entries: null,

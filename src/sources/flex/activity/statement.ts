@@ -1,4 +1,5 @@
-import { type Activity, SECTIONS, type Statement } from "../../../model/activity.ts";
+import { type Activity, SECTIONS, type Section, type Statement } from "../../../model/activity.ts";
+import { Failure } from "../../../model/errors.ts";
 import { unanimous } from "../../../model/lists.ts";
 import type { BrokerFigures } from "../../../model/observation.ts";
 import type { Context } from "../context.ts";
@@ -52,15 +53,27 @@ export function readActivity(
   figures: Pick<BrokerFigures, "base_currency" | "customer_type" | "closed_on">,
   hasPositions: boolean,
 ): Activity {
-  const trades = readTrades(context);
+  const unreadable: Statement["unreadable"] = [];
+  /** The day's holdings cannot be had again, so a malformed row of activity costs only its own part of the statement. */
+  function tolerating<Part>(section: Section | null, read: () => Part, otherwise: Part): Part {
+    try {
+      return read();
+    } catch (error) {
+      if (!hasPositions || !(error instanceof Failure)) throw error;
+      unreadable.push({ section, cause: error.message });
+      return otherwise;
+    }
+  }
+  const unread = { entries: null, lacks: [], booked: [] };
+  const trades = tolerating("trades", () => readTrades(context), unread);
   const found = {
     trades,
-    cash: readCash(context),
-    option_events: readOptionEvents(context, trades.booked),
-    corporate_actions: readCorporateActions(context),
-    transfers: readTransfers(context),
-    values: readValues(rows.nav, context),
-    dividends_due: readDividendsDue(context),
+    cash: tolerating("cash", () => readCash(context), unread),
+    option_events: tolerating("option_events", () => readOptionEvents(context, trades.booked), unread),
+    corporate_actions: tolerating("corporate_actions", () => readCorporateActions(context), unread),
+    transfers: tolerating("transfers", () => readTransfers(context), unread),
+    values: tolerating("values", () => readValues(rows.nav, context), unread),
+    dividends_due: tolerating("dividends_due", () => readDividendsDue(context), unread),
   };
   const lists = {
     trades: trades.entries ?? [],
@@ -71,12 +84,12 @@ export function readActivity(
   };
   const entries = Object.values(lists).flat();
   const dividendsDue = found.dividends_due.entries ?? [];
-  const navChange = sectionRows(context.statement, NAV_CHANGE);
+  const navChange = tolerating(null, () => sectionRows(context.statement, NAV_CHANGE), []);
   const base =
     figures.base_currency ??
     currencyOf(navChange?.[0]?.currency) ??
     unanimous(entries.filter(({ rate }) => rate === 1).map(({ currency }) => currency));
-  const rates = readRates(rows.rates, base, context.readDate);
+  const rates = tolerating(null, () => readRates(rows.rates, base, context.readDate), []);
   const known = new Map(rates.map(({ date, from, to, rate }) => [rateKey(date, from, to), rate]));
   const rateOn = (date: string, currency: string | null) =>
     currency !== null && currency === base ? 1 : (known.get(rateKey(date, currency, base)) ?? null);
@@ -104,8 +117,9 @@ export function readActivity(
       ...lackOf(ACCOUNT, unticked(OF_ACCOUNT, [account])),
       ...lackOf(CASH, unticked(OF_CASH_REPORT, rows.cash ?? [{}])),
     ],
-    nav_change: readNavChange(navChange ?? []),
-    cash_report: readCashReport(rows.cash ?? [], isAllInBase ? base : null, context),
+    unreadable,
+    nav_change: tolerating(null, () => readNavChange(navChange ?? []), null),
+    cash_report: tolerating(null, () => readCashReport(rows.cash ?? [], isAllInBase ? base : null, context), []),
     dividends_due: dividendsDue,
   };
   const values = (found.values.entries ?? []).map((value) => ({ ...value, currency: base }));

@@ -133,7 +133,7 @@ function readTrade(row: Row, context: Context): Trade {
     order_id: idOf(row.ibOrderID),
     combo_id: null,
     cancellation: !!(
-      row.transactionType?.endsWith("Cancel") ??
+      text(row.transactionType)?.endsWith("Cancel") ??
       (row.buySell?.includes("(Ca.)") || hasCode(row.notes, "Ca"))
     ),
     cancels_id: null,

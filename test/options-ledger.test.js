@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ledgerAttention } from "../src/ledger/attention.ts";
-import { withLedger } from "../src/ledger/candidates.ts";
+import { outlookOf } from "../src/ledger/candidates.ts";
 import { earlyAssignmentScreen } from "../src/ledger/early-assignment.ts";
 import { booked, closedLot, closing, dividend, dividendDue, option, rate, trade } from "./support/activity.js";
 import { booksOf } from "./support/books.js";
@@ -14,11 +14,12 @@ function household(...parts) {
   const xml = statement(...parts.map((part) => ({ ...YEAR, ...part })));
   const books = booksOf(xml, { accounts: { U1: { alias: "Joint" } } });
   const { accounts, covered_call_candidates: candidates } = snapshotOfXml(xml);
+  const { washes, withLedger } = outlookOf(books, accounts, TODAY);
   return {
     books,
     accounts,
-    candidates: () => withLedger(candidates, books, accounts, TODAY),
-    attention: (since = "2026-12-30") => ledgerAttention(books, accounts, since, TODAY),
+    candidates: () => candidates.map(withLedger),
+    attention: (since = "2026-12-30") => ledgerAttention(books, accounts, since, TODAY, washes),
   };
 }
 

@@ -65,6 +65,6 @@ test.each(SEEDS)("once all is closed, the campaigns' profits are the accounts' c
   const put = option("XYZ", { right: "P", expiry: "20261218" });
   for (const { trades } of accounts)
     trades.push(trade("20260102", put, -1, 3), trade("20261216", put, 1, 1, closing(-300, 200)));
-  const profits = campaignsOf(...householdOf(yearOf(...accounts))).map(({ profit }) => profit);
+  const profits = campaignsOf(...householdOf(yearOf(...accounts))).map(({ campaign }) => campaign.profit);
   expect(total(profits)).toBe(400 + total(sales.map(({ gain }) => gain)));
 });

@@ -41,7 +41,8 @@ const calledAway = [
 ];
 const HELD = shares("XYZ", 100, { markPrice: 49, costBasisPrice: 48.01 });
 
-const campaigns = (account, question) => campaignsOf(...householdOf(yearOf(account)), question);
+const campaignsIn = (xml, question) => campaignsOf(...householdOf(xml), question).map(({ campaign }) => campaign);
+const campaigns = (account, question) => campaignsIn(yearOf(account), question);
 function only(account) {
   const found = campaigns(account);
   expect(found).toHaveLength(1);
@@ -189,7 +190,7 @@ describe("where a campaign starts and ends", () => {
       trades: [expired("20260220", put, { reportDate: "20260223" })],
       positions: null,
     });
-    expect(campaignsOf(...householdOf([monday, friday]))).toMatchObject([{ closed_on: "2026-02-20", profit: 199 }]);
+    expect(campaignsIn([monday, friday])).toMatchObject([{ closed_on: "2026-02-20", profit: 199 }]);
   });
 });
 
@@ -332,7 +333,7 @@ describe("what the ledger cannot tell", () => {
       yearOf({ date: "20260130", trades: [soldPut] }),
       yearOf({ from: "20260302", trades: [trade("20260420", next, -1, 3), expired("20260515", next)] }),
     ];
-    const [later, spanning] = campaignsOf(...householdOf(statements));
+    const [later, spanning] = campaignsIn(statements);
     expect(later.profit).toBe(300);
     expect(spanning).toMatchObject({ ...UNKNOWN, closed_on: "2026-02-20" });
     expect(spanning.reason).toContain("run --from 2026-02-02 --to 2026-02-27");
@@ -351,7 +352,7 @@ describe("what the ledger cannot tell", () => {
       ...UNKNOWN,
       shares: 100,
       premium_net: null,
-      reason: expect.stringContaining("Tick Trades"),
+      reason: expect.stringContaining('Tick "Trades"'),
     });
     expect(only({ trades: assigned, corporateActions: null, positions: null })).toMatchObject({
       ...UNKNOWN,

@@ -1,5 +1,6 @@
 import { Option } from "commander";
 import * as z from "zod";
+import { parseAmount } from "../model/money.ts";
 
 type Field = z.core.$ZodType;
 
@@ -26,5 +27,5 @@ export function optionFor(key: string, field: Field, description = meaningOf(fie
   if (type instanceof z.ZodBoolean) return new Option(flagName(key), description);
   const name = z.globalRegistry.get(type)?.format ?? key.split("_").at(-1);
   const option = new Option(`${flagName(key)} <${name}>`, description);
-  return type instanceof z.ZodNumber ? option.argParser(Number) : option;
+  return type instanceof z.ZodNumber ? option.argParser((text) => parseAmount(text) ?? text) : option;
 }

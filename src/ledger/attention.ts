@@ -11,7 +11,6 @@ import type { Books } from "./books.ts";
 import { earlyAssignmentScreen } from "./early-assignment.ts";
 import { eventsOf } from "./events/events.ts";
 import type { Period } from "./periods.ts";
-import { recentSales, washSales } from "./wash/sales.ts";
 import type { WashLists, WashSale } from "./wash/schema.ts";
 
 /** After a long pause, what is older than this is history, not news. */
@@ -124,7 +123,7 @@ export function ledgerAttention(
   accounts: Account[],
   since: Day | null | undefined,
   today: Day,
-  washes: WashLists = washSales(books, accounts, today, { period: recentSales(today) }),
+  washes: WashLists,
 ): Attention[] {
   const newest = books.statements.at(-1)?.to;
   if (!newest) return [];

@@ -73,6 +73,11 @@ export const describeFault = ({ from, to }: Period, { section, cause }: Statemen
 const faultIn = ({ unreadable }: Statement, sections: Section[]) =>
   unreadable.find(({ section }) => section && sections.includes(section));
 
+export function fixFor({ from, to }: Period, unticked: Section[] = []): string {
+  const first = unticked.length > 0 ? `Tick ${boxesOf(unticked)} in the Flex query. Then use` : "Use";
+  return `${first} \`run --from ${from} --to ${to}\`, or download those days in IBKR's portal and \`import\` the file.`;
+}
+
 function gapOf(account_id: string, days: Period, sections: Section[], own: Statement[], before_start = false): Gap {
   const newest = own.at(-1);
   // Asking again would not bring what the newest statement came without.
@@ -80,9 +85,7 @@ function gapOf(account_id: string, days: Period, sections: Section[], own: State
   const faulty = own.findLast((statement) => faultIn(statement, sections) && overlap(statement, days));
   const fault = faulty && faultIn(faulty, sections);
   const cause = fault ? `${describeFault(faulty, fault)} ` : "";
-  const first = unticked.length > 0 ? `Tick ${boxesOf(unticked)} in the Flex query. Then use` : "Use";
-  const fix = `${cause}${first} \`run --from ${days.from} --to ${days.to}\`, or download those days in IBKR's portal and \`import\` the file.`;
-  return { account_id, ...days, sections, before_start, fix };
+  return { account_id, ...days, sections, before_start, fix: cause + fixFor(days, unticked) };
 }
 
 /** Holes of several sections that touch are one gap. */

@@ -32,7 +32,8 @@ function screen(call: OptionPosition, next: NextDividend | null | undefined): Ea
   if (!next || expiry === null) return { ...NOTHING, early_assignment_risk: isSafe ? false : null };
   if (next.ex_date > expiry) return { ...NOTHING, early_assignment_risk: false };
   const [left, dividend] = [timeValue(call), perUnit(next.per_share, call)];
-  const risk = isSafe ? false : left === null || dividend === null ? null : left < dividend;
+  // No time value at all is less than any dividend.
+  const risk = isSafe ? false : left === 0 || (left === null || dividend === null ? null : left < dividend);
   return {
     early_assignment_risk: risk,
     ex_date: next.ex_date,

@@ -5,14 +5,14 @@ import type { Account } from "../portfolio/schema/account.ts";
 import type { Snapshot } from "../portfolio/schema/snapshot.ts";
 import { ledgerAttention } from "./attention.ts";
 import type { Books } from "./books.ts";
-import { withLedger } from "./candidates.ts";
+import { outlookOf } from "./candidates.ts";
 import { checksOf } from "./checks.ts";
 import { describeGap, ledgerFaults, ledgerGaps } from "./coverage.ts";
 import { dividendsDue } from "./due.ts";
 import { recentActivity } from "./events/recent.ts";
 import { incomeHeadline } from "./income.ts";
 import { performanceHeadline } from "./performance.ts";
-import { recentSales, washSales, washSaleWatch } from "./wash/sales.ts";
+import { washSaleWatch } from "./wash/sales.ts";
 
 const MOST_GAPS = 20;
 const MOST_DIFFERENCES = 10;
@@ -36,9 +36,9 @@ export function headlinesOf(books: Books, snapshot: Snapshot, before: Account[])
   const isNew = ({ to }: { to: Day }) => to >= addDays(today, -GAP_NEW_FOR_DAYS);
   const since = before.map(({ as_of }) => as_of).sort()[0] ?? null;
   const differences = asOf ? checksOf(books, { from: asOf, to: asOf }, [...before, ...accounts]).unexplained : [];
-  const washes = washSales(books, accounts, today, { period: recentSales(today) });
+  const { washes, withLedger } = outlookOf(books, accounts, today);
   return {
-    covered_call_candidates: withLedger(snapshot.covered_call_candidates, books, accounts, today, washes),
+    covered_call_candidates: snapshot.covered_call_candidates.map(withLedger),
     performance: asOf ? performanceHeadline(books, asOf) : null,
     income: asOf ? incomeHeadline(books, asOf) : null,
     dividends_due: dividendsDue(books),

@@ -29,7 +29,8 @@ export const minus = (a: Amount, b: Amount): Amount => (b === null ? null : sum(
 
 export function times(a: Amount, b: Amount): Amount {
   if (a === null || b === null) return null;
-  const exact = b === 1 || (Number.isInteger(a) && Number.isInteger(b) && Number.isSafeInteger(a * b));
+  const exact =
+    a === 0 || Math.abs(b) === 1 || (Number.isInteger(a) && Number.isInteger(b) && Number.isSafeInteger(a * b));
   return exact ? a * b + 0 : toNumber(new Decimal(a).times(b));
 }
 

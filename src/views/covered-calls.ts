@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { withLedger } from "../ledger/candidates.ts";
+import { outlookOf } from "../ledger/candidates.ts";
 import { list } from "../model/fields.ts";
 import { symbolMatcher } from "../model/instrument.ts";
-import { accountName, counted } from "../model/labels.ts";
-import { pick } from "../model/lists.ts";
-import { convert, sum } from "../model/money.ts";
+import { accountName, counted, money } from "../model/labels.ts";
+import { once, pick } from "../model/lists.ts";
+import { convert, divide, sum, times } from "../model/money.ts";
 import { candidatesOf, nearestLots } from "../portfolio/candidates.ts";
 import { REASONS } from "../portfolio/codes.ts";
 import { largestFirst } from "../portfolio/holdings.ts";
@@ -18,6 +18,23 @@ import { date, symbol } from "./inputs.ts";
 import { view } from "./view.ts";
 
 const LOTS = ["symbol", "quantity", "covered_call_lots", "covered_call_lots_available", "covered_call_reason"] as const;
+const STRIKE = ["currency", "cost_per_share", "break_even", "break_even_reason", "wash_sale_caution"] as const;
+
+function safeStrike({
+  break_even,
+  break_even_reason,
+  cost_per_share,
+  currency,
+}: Pick<Candidate, (typeof STRIKE)[number]>) {
+  const price = break_even_reason ? null : (break_even ?? cost_per_share);
+  const basis =
+    break_even === null ? "at average cost. The ledger shows no premium on these shares" : "counting premium";
+  // Rounded up, since half a cent less is a loss.
+  return (
+    price !== null &&
+    `A strike of ${money(Math.ceil(times(Math.max(price, 0), 100) ?? 0) / 100)} ${currency ?? ""} or more avoids a loss, ${basis}.`
+  );
+}
 
 const note = (row: Candidate): string =>
   [
@@ -41,7 +58,11 @@ export const coveredCalls = view({
       .describe("Across the chosen accounts."),
     candidates: list(candidateSchema, "Most lots first."),
     not_candidates: list(
-      z.object({ ...pick(accountSchema.shape, "account_id", "alias"), ...pick(positionSchema.shape, ...LOTS) }),
+      z.object({
+        ...pick(accountSchema.shape, "account_id", "alias"),
+        ...pick(positionSchema.shape, ...LOTS),
+        ...pick(candidateSchema.shape, ...STRIKE),
+      }),
       "Stocks that look large enough but are no candidates, with the reason.",
     ),
     nearest_lots: list(nearLotSchema, "Up to ten stocks that have at least half of one more free lot, cheapest first."),
@@ -53,10 +74,11 @@ export const coveredCalls = view({
     const { portfolio, accounts, head } = select(data, question);
     const hasSymbol = symbolMatcher(question.symbol);
     const asked = accounts.map((account) => ({ ...account, positions: account.positions.filter(hasSymbol) }));
-    const held = candidatesOf(asked, portfolio.today);
     // Campaigns and wash sales are known as they stand now, not as they stood on a past date.
-    const candidates =
-      question.date || held.length === 0 ? held : withLedger(held, data.books(), portfolio.accounts, portfolio.today);
+    const outlook = once(() => outlookOf(data.books(), portfolio.accounts, portfolio.today, question.symbol));
+    const candidates = candidatesOf(asked, portfolio.today).map((row) =>
+      question.date ? row : outlook().withLedger(row),
+    );
     const needsReason = (position: Position) =>
       position.covered_call_reason !== "not_stock" &&
       !position.covered_call_candidate &&
@@ -65,7 +87,11 @@ export const coveredCalls = view({
       .flatMap((account) =>
         account.positions.filter(needsReason).map((position) => ({
           ...pick(account, "account_id", "alias"),
-          ...pick(position, ...LOTS),
+          ...pick(position, ...LOTS, "currency"),
+          cost_per_share: divide(position.cost_basis, position.quantity, 6),
+          break_even: null,
+          break_even_reason: null,
+          wash_sale_caution: null,
           value: convert(position.market_value_base, portfolio.rateOf(account)),
         })),
       )
@@ -77,12 +103,12 @@ export const coveredCalls = view({
         holdings_with_unknown_lots: others.filter((row) => row.covered_call_lots_available === null).length,
       },
       candidates,
-      not_candidates: others.map(({ value, ...row }) => row),
+      not_candidates: others.map(({ value, ...row }) => (question.date ? row : outlook().withLedger(row))),
       nearest_lots: nearestLots(asked, portfolio.rateOf),
       cannot_know: portfolio.snapshot.cannot_know,
     };
   },
-  blocks: ({ candidates, not_candidates, nearest_lots, totals }) => [
+  blocks: ({ candidates, not_candidates, nearest_lots, totals }, { symbol, date }) => [
     table("candidates", candidates, [
       ["Account", "text", accountName],
       ["Symbol", "text", (row) => row.symbol],
@@ -103,10 +129,12 @@ export const coveredCalls = view({
     ]),
     lines(
       "cautions",
-      candidates.flatMap((row) =>
-        [row.wash_sale_caution, row.break_even_reason && `No break-even. ${row.break_even_reason}`].map(
-          (caution) => caution && `${accountName(row)}, ${row.symbol}: ${caution}`,
-        ),
+      [...candidates, ...(symbol ? not_candidates : [])].flatMap((row) =>
+        [
+          !!symbol && !date && row.quantity > 0 && safeStrike(row),
+          row.break_even_reason && `No break-even. ${row.break_even_reason}`,
+          row.wash_sale_caution,
+        ].map((caution) => caution && `${accountName(row)}, ${row.symbol}: ${caution}`),
       ),
     ),
     table("nearest_lots", nearest_lots, [
@@ -120,6 +148,7 @@ export const coveredCalls = view({
       ["Account", "text", accountName],
       ["Not a candidate", "text", (row) => row.symbol],
       ["Shares", "number", (row) => row.quantity],
+      ["Break-even", "money", (row) => row.break_even ?? undefined, "minor"],
       ["Reason", "text", (row) => REASONS[row.covered_call_reason]],
     ]),
   ],

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { coverageOf, EVENT_SECTIONS } from "../ledger/coverage.ts";
 import { type EventRecord, eventSchema } from "../ledger/events/event.ts";
-import { campaignsWithMoves } from "../ledger/wheel/campaigns.ts";
+import { campaignsOf } from "../ledger/wheel/campaigns.ts";
 import { campaignEvents } from "../ledger/wheel/events.ts";
 import { type Campaign, campaignSchema } from "../ledger/wheel/schema.ts";
 import { amount, flag, list, number, text } from "../model/fields.ts";
@@ -62,7 +62,7 @@ export const wheel = view({
   answer(data, { account, symbol, status }) {
     const { head, books, accounts } = selectBooks(data, { account });
     const eventsOf = campaignEvents(books);
-    const campaigns = campaignsWithMoves(books, accounts, { symbol, open: status === "open" })
+    const campaigns = campaignsOf(books, accounts, { symbol, open: status === "open" })
       .filter(({ campaign }) => status !== "closed" || !isOpen(campaign))
       .map(({ campaign, moves }, index) => {
         const isTold = symbol || index < CAMPAIGNS_WITH_EVENTS;

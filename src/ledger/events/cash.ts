@@ -4,7 +4,7 @@ import { instrumentKey } from "../../model/instrument.ts";
 import { instrumentLabel, shortDate } from "../../model/labels.ts";
 import { groupBy } from "../../model/lists.ts";
 import { sum } from "../../model/money.ts";
-import { actionKey } from "../stocks.ts";
+import { actionKey } from "../tracks/stocks.ts";
 import type { EventType, LedgerEvent } from "./event.ts";
 import { gainOrLoss, sumOfMoney, units } from "./phrases.ts";
 

@@ -3,7 +3,7 @@ import { instrumentLabel } from "../../model/labels.ts";
 import { compareText, distinct, groupBy } from "../../model/lists.ts";
 import { type Amount, cents, divide, minus, sum, times } from "../../model/money.ts";
 import type { Position } from "../../portfolio/schema/position.ts";
-import type { Stock } from "../stocks.ts";
+import type { Stock } from "../tracks/stocks.ts";
 import { type BrokerLot, DUST, heldOf, type Opening, takeLot } from "./lots.ts";
 import { isSameOrder, type Loss } from "./matching.ts";
 import { isPermanentIn, type Party } from "./parties.ts";

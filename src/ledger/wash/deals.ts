@@ -2,10 +2,9 @@ import type { Trade } from "../../model/activity.ts";
 import type { Day } from "../../model/dates.ts";
 import { compareText } from "../../model/lists.ts";
 import { type Amount, divide, minus, sum, times } from "../../model/money.ts";
-import type { Sight } from "../sight.ts";
-import type { Stock } from "../stocks.ts";
-import { inOrder, legOf, type Move, SHARES, type Track } from "../tracks.ts";
-import { wholeStory } from "../unseen.ts";
+import { inOrder, legOf, type Move, SHARES } from "../tracks/move.ts";
+import type { Stock } from "../tracks/stocks.ts";
+import type { Track } from "../tracks/tracks.ts";
 import type { Party } from "./parties.ts";
 
 /** A move as the wash-sale rule needs it. Its sizes are in today's shares, so that they compare across a split. */
@@ -45,13 +44,13 @@ function premiums(moves: Move[]): (purchase: Trade) => Amount {
 }
 
 /** All accounts' deals in one stock and its options, in order. */
-export function dealsOf(tracks: Track[], parties: Map<string, Party>, sightOf: (id: string) => Sight): Deal[] {
+export function dealsOf(tracks: Track[], parties: Map<string, Party>): Deal[] {
   const splits = new Map<Day, number>();
   const deals: Deal[] = [];
   for (const track of tracks) {
     const party = parties.get(track.account_id);
     if (!party) continue;
-    const moves = wholeStory(track, sightOf(track.account_id));
+    const moves = track.story();
     const premiumOf = premiums(moves);
     const isAdjusted = moves.some(({ fill }) => fill?.washes.length);
     const held = new Map<string, number>();
@@ -69,7 +68,9 @@ export function dealsOf(tracks: Track[], parties: Map<string, Party>, sightOf: (
       const size = leg === SHARES ? 1 : (instrument.multiplier ?? 100);
       const closed = before * quantity < 0 ? Math.min(Math.abs(before), Math.abs(quantity)) * size : 0;
       const paid =
-        fill && leg === SHARES && quantity > 0 ? minus(perShare(move.cash, -quantity), premiumOf(fill)) : null;
+        fill && leg === SHARES && quantity > 0
+          ? perShare(minus(move.cash, times(premiumOf(fill), -quantity)), -quantity)
+          : null;
       deals.push({
         kind,
         date,

@@ -85,6 +85,12 @@ export function gainOf(fill: Trade): Amount {
   return !gain && kind === "trade" && effect === "close" && cost_basis ? (sum([net_cash, cost_basis]) ?? gain) : gain;
 }
 
+/** What the shares of a sale had cost. Where Cost Basis is not ticked, an ordinary sale's gain shows it. */
+export function costOf({ fill }: Deal): Amount {
+  if (!fill) return null;
+  return minus(0, fill.cost_basis) ?? (fill.kind === "trade" ? minus(fill.net_cash, gainOf(fill)) : null);
+}
+
 /** IBKR writes a cost of 0 when it has none, as after a transfer. */
 const known = (gain: Amount, cost: Amount): Amount => (cost === 0 && (gain ?? 0) >= 0 ? null : gain);
 
@@ -109,10 +115,12 @@ export function inventory() {
   }
 
   /** Without Closed Lots: the oldest shares, each with its own gain if their costs add up to IBKR's. */
-  function inferred({ fill, closed }: Deal): BrokerLot[] {
+  function inferred(sale: Deal): BrokerLot[] {
+    const { fill, closed } = sale;
+    const total = costOf(sale);
     const parts = oldestOf(closed);
-    const gain = fill ? perShare(known(gainOf(fill), fill.cost_basis), closed) : null;
-    const cost = perShare(fill?.cost_basis ?? null, -closed);
+    const gain = fill ? perShare(known(gainOf(fill), total), closed) : null;
+    const cost = perShare(total, closed);
     const paid = sum(parts.map(({ opening, shares }) => times(opening.deal.paid, shares)));
     const lot = {
       shares: closed,
@@ -122,7 +130,7 @@ export function inventory() {
       heldSince: null,
       among: parts.map(({ opening }) => opening),
     };
-    if (parts.length < 2 || Math.abs(sum([paid, fill?.cost_basis ?? null]) ?? 1) > 0.02) return [lot];
+    if (parts.length < 2 || Math.abs(minus(paid, total) ?? 1) > 0.02) return [lot];
     return parts.map(({ opening, shares }) => {
       const own = opening.deal.paid;
       return { ...lot, shares, gain: minus(sum([gain, cost]), own), cost: own, among: [opening] };

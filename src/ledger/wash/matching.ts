@@ -3,7 +3,7 @@ import { compareText, groupBy } from "../../model/lists.ts";
 import { type Amount, minus, times } from "../../model/money.ts";
 import type { Period } from "../periods.ts";
 import { byTime, type Deal, perShare } from "./deals.ts";
-import { DUST, gainOf, inventory, type Opening, type Piece } from "./lots.ts";
+import { costOf, DUST, gainOf, inventory, type Opening, type Piece } from "./lots.ts";
 import { type Queue, queueOf } from "./queue.ts";
 import type { Flag } from "./schema.ts";
 
@@ -39,7 +39,7 @@ function flagOf({ sale, each }: Loss, piece: Piece, bought: Deal): Flag | null {
   if (buyer.kind === "ira" && buyer.owner !== seller.owner) return "other_owners_ira";
   if (piece.from?.deal.fill ? byTime(bought, piece.from.deal) < 0 : bought.date < (piece.openedOn ?? ""))
     return "bought_before_lot";
-  const cost = perShare(sale.fill?.cost_basis ?? null, -sale.closed);
+  const cost = perShare(costOf(sale), sale.closed);
   const mayBeTheSold =
     buyer === seller && byTime(bought, sale) < 0 && Math.abs(minus(cost, bought.paid) ?? 0) < (each ?? 0) / 100;
   if (sale.fill?.lots.length === 0 && mayBeTheSold) return "lots_unknown";
@@ -185,6 +185,5 @@ export function matchLosses(deals: Deal[], similar: Deal[], windowAround: (day: 
   return { matches, losses, purchases };
 }
 
-export type Matching = ReturnType<typeof matchLosses>;
 /** As against a loss on an option or a short sale, which is only ever flagged. */
 export const isOnShares = ({ sale }: Loss): boolean => isDisposal(sale);

@@ -3,26 +3,27 @@ import { compareText, distinct, groupBy } from "../../model/lists.ts";
 import type { Account } from "../../portfolio/schema/account.ts";
 import type { Books } from "../books.ts";
 import { isWithin, type Period } from "../periods.ts";
-import { sightsOf } from "../sight.ts";
-import { isCalled, type Stock } from "../stocks.ts";
-import { type Track, tracksOf } from "../tracks.ts";
+import { sightsOf } from "../tracks/sight.ts";
+import { isCalled, type Stock } from "../tracks/stocks.ts";
+import { type Track, tracksOf } from "../tracks/tracks.ts";
 import { doNotBuy, doNotSell, putsAtRisk } from "./ahead.ts";
 import { byTime, dealsOf } from "./deals.ts";
 import { brokerRows, foundRows } from "./found.ts";
 import { DUST, heldOf } from "./lots.ts";
 import { isOnShares, type Loss, matchLosses } from "./matching.ts";
-import { familyOf, partiesOf } from "./parties.ts";
+import { familyOf, type Party, partiesOf } from "./parties.ts";
 import { windowAround } from "./queue.ts";
 import type { BrokerWash, WashLists, WashSaleWatch } from "./schema.ts";
 import { scopeOf, type WashQuestion } from "./scope.ts";
 
-/** The tracks of each family of stocks that the question can concern. The others are not worked out at all. */
-function familiesAsked(tracks: Track[], since: Day, symbol: string | undefined): Track[][] {
+/** The tracks of each family of stocks that was traded since a day and is known outside IRAs. No other has a loss to wash. */
+function familiesAsked(tracks: Track[], parties: Map<string, Party>, since: Day, symbol?: string): Track[][] {
   const isAsked = ({ stock }: Track) =>
     !symbol || isCalled(stock, symbol) || familyOf(stock.symbol) === familyOf(symbol.toUpperCase());
-  const isRecent = ({ moves }: Track) => (moves.at(-1)?.date ?? "") >= since;
+  const isRecent = ({ moves }: Track) => (moves.findLast(({ fill }) => fill)?.date ?? "") >= since;
+  const isTaxed = ({ account_id }: Track) => (parties.get(account_id)?.kind ?? "ira") !== "ira";
   const families = groupBy(tracks, ({ stock }) => `${familyOf(stock.symbol)} ${stock.currency}`);
-  return [...families.values()].filter((family) => family.some(isAsked) && family.some(isRecent));
+  return [...families.values()].filter((family) => [isRecent, isTaxed, isAsked].every((test) => family.some(test)));
 }
 
 const largestFirst = <Row extends { loss_at_risk: number | null; symbol: string }>(rows: Row[]): Row[] =>
@@ -37,13 +38,18 @@ export interface WashSales extends WashLists {
 }
 
 /** `books` and `accounts` are the whole household's. */
-export function washSales(books: Books, accounts: Account[], today: Day, question: WashQuestion): WashSales {
+export function washSales(
+  books: Books,
+  accounts: Account[],
+  today: Day,
+  question: WashQuestion,
+  tracks = tracksOf(books, accounts),
+): WashSales {
   const { period, symbol, accountIds } = question;
   const { parties, leftOut } = partiesOf(books);
   const sightOf = sightsOf(books, accounts);
   const recently = windowAround(today).from;
   const isShown = ({ account_id }: { account_id: string }) => !accountIds || accountIds.has(account_id);
-  const tracks = parties.size > 0 ? tracksOf(books, accounts) : [];
   const lastStatements = new Map(
     books.statements.filter(({ sections }) => sections.includes("dividends_due")).map((s) => [s.account_id, s]),
   );
@@ -56,11 +62,11 @@ export function washSales(books: Books, accounts: Account[], today: Day, questio
   const windows = new Map([...new Set(books.fills.map(({ date }) => date))].map((day) => [day, windowAround(day)]));
   const windowOf = (day: Day) => windows.get(day) ?? windowAround(day);
 
-  const results = familiesAsked(tracks, earlier(period.from, recently), symbol).flatMap((family) => {
+  const results = familiesAsked(tracks, parties, earlier(period.from, recently), symbol).flatMap((family) => {
     const stocks = [...groupBy(family, ({ stock }) => stock)].map(([stock, own]) => ({
       stock,
       own,
-      deals: dealsOf(own, parties, sightOf),
+      deals: dealsOf(own, parties),
     }));
     return stocks.map(({ stock, own, deals }) => {
       const similar = stocks.flatMap((other) => (other.stock === stock ? [] : other.deals)).sort(byTime);

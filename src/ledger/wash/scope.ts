@@ -1,8 +1,9 @@
 import { type Day, earlier } from "../../model/dates.ts";
 import { counted } from "../../model/labels.ts";
 import { distinct } from "../../model/lists.ts";
+import { fixFor } from "../coverage.ts";
 import { overlap, type Period } from "../periods.ts";
-import { howToFill, type Sight } from "../sight.ts";
+import type { Sight } from "../tracks/sight.ts";
 import { DUST } from "./lots.ts";
 import { isOnShares, type Loss } from "./matching.ts";
 import type { Party } from "./parties.ts";
@@ -64,7 +65,7 @@ export function scopeOf({ parties, leftOut, sightOf, losses, question, today, co
   const holes = seen.flatMap((party) =>
     sightOf(party.account_id)
       .holes.filter((hole) => overlap(hole, searched))
-      .map((hole) => `The ledger of ${named([party])} lacks ${hole.from} to ${hole.to}. ${howToFill(hole)}`),
+      .map((hole) => `The ledger of ${named([party])} lacks ${hole.from} to ${hole.to}. ${fixFor(hole)}`),
   );
   const chosen = parties.filter(({ account_id }) => accountIds?.has(account_id));
   const sales = `sales${symbol ? ` of ${symbol.toUpperCase()}` : ""} from ${period.from} to ${period.to}${chosen.length > 0 ? `, made or replaced in ${named(chosen)}` : ""}`;
@@ -75,7 +76,7 @@ export function scopeOf({ parties, leftOut, sightOf, losses, question, today, co
       `The trades of ${named(blind)} are unknown. Tick Trades in the Flex query, with Closed Lots and Wash Sales.`,
     isOpen && "The window is still open: a later purchase can wash a recent loss.",
     predates &&
-      `The window starts before the ledger, which has all of these accounts from ${from}. ${howToFill({ from: needed.from, to: from })}`,
+      `The window starts before the ledger, which has all of these accounts from ${from}. ${fixFor({ from: needed.from, to: from })}`,
     ...holes.slice(0, NAMES_SHOWN),
     unknown.length > 0 &&
       `The gain or loss of some sales of ${distinct(unknown.map(({ sale }) => sale.stock.symbol))

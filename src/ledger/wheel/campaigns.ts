@@ -1,14 +1,14 @@
 import type { Trade } from "../../model/activity.ts";
-import { type Day, daysBetween } from "../../model/dates.ts";
+import { type Day, daysBetween, later } from "../../model/dates.ts";
 import { compareText } from "../../model/lists.ts";
 import { type Amount, cents, divide, portion, share, sum, times } from "../../model/money.ts";
 import type { Account } from "../../portfolio/schema/account.ts";
 import type { Books } from "../books.ts";
 import { cashSettlements } from "../premium.ts";
-import { type Sight, sightsOf } from "../sight.ts";
-import { isCalled } from "../stocks.ts";
-import { legOf, type Move, SHARES, type Track, tracksOf } from "../tracks.ts";
-import { wholeStory } from "../unseen.ts";
+import { legOf, type Move, SHARES } from "../tracks/move.ts";
+import type { Sight } from "../tracks/sight.ts";
+import { isCalled } from "../tracks/stocks.ts";
+import { type Track, tracksOf } from "../tracks/tracks.ts";
 import { type Doubt, doubtAbout, unticked } from "./doubts.ts";
 import type { Campaign } from "./schema.ts";
 import { type Stretch, stretchesOf } from "./stretches.ts";
@@ -70,7 +70,7 @@ function exposure(moves: Move[], cashOf: CashOf): { collected: Amount; collatera
 }
 
 /** What is still open, at the snapshot's prices. A snapshot from before the last move has other positions. */
-function marketValue({ moves, closedOn }: Stretch, { held }: Track, { snapshot }: Sight): Amount {
+function marketValue({ moves, closedOn }: Stretch, { held, sight: { snapshot } }: Track): Amount {
   if (closedOn) return 0;
   const isCurrent =
     snapshot && moves.every(({ quantity, rows }) => !quantity || (rows[0]?.reported_on ?? "") <= snapshot.as_of);
@@ -86,24 +86,29 @@ const NO_PRICE: Doubt = {
   text: "What is still open has no current price. That needs a statement with Open Positions.",
 };
 
-function figures(stretch: Stretch, track: Track, sight: Sight, cashOf: CashOf) {
+/** A stretch's cash, which is null where it is not the whole cost of what was held. */
+function reckoning(stretch: Stretch, sight: Sight, cashOf: CashOf) {
   const { moves, legs, closedOn } = stretch;
-  const lastDay = closedOn ?? (sight.snapshot && sight.snapshot.as_of > sight.to ? sight.snapshot.as_of : sight.to);
-  const period = { from: stretch.from, to: lastDay };
+  const period = { from: stretch.from, to: closedOn ?? later(sight.snapshot?.as_of ?? "", sight.to) };
   const total = (counts: (move: Move) => unknown) => (sight.hasTrades ? sum(moves.filter(counts).map(cashOf)) : null);
+  const doubt = doubtAbout(stretch, period, sight);
+  const cash = doubt ? null : total((move) => move.kind !== "dividend");
+  const shares = legs.get(SHARES)?.quantity ?? 0;
+  const breakEven = (received: Amount) => (shares > 0 ? divide(received, -shares, 4) : null);
+  return { period, total, doubt, cash, shares, breakEven };
+}
+
+function figures(stretch: Stretch, track: Track, cashOf: CashOf) {
+  const { moves, legs, closedOn } = stretch;
+  const { sight } = track;
+  const { period, total, doubt, cash, shares, breakEven } = reckoning(stretch, sight, cashOf);
   const premium = total((move) => move.kind !== "dividend" && move.instrument.option);
   const stock = total((move) => move.kind !== "dividend" && !move.instrument.option);
   const lacksDividends = stretch.hadShares && sight.lacks("cash", period);
   const dividends = lacksDividends ? null : total((move) => move.kind === "dividend");
-  const doubt = doubtAbout(stretch, period, sight);
-  const cash = doubt ? null : sum([premium, stock]);
-  const value = marketValue(stretch, track, sight);
-  const profit = cents(sum([cash, dividends, value]));
+  const profit = cents(sum([cash, dividends, marketValue(stretch, track)]));
   const why =
     doubt ?? (lacksDividends ? unticked("cash") : sum([cash, dividends]) === null ? UNKNOWN_AMOUNT : NO_PRICE);
-
-  const shares = legs.get(SHARES)?.quantity ?? 0;
-  const breakEven = (received: Amount) => (shares > 0 ? divide(received, -shares, 4) : null);
   const short = (right: string) =>
     sum(
       [...legs.values()].map(({ instrument, quantity }) =>
@@ -113,7 +118,7 @@ function figures(stretch: Stretch, track: Track, sight: Sight, cashOf: CashOf) {
   const exposed = exposure(moves, cashOf);
   const collateral = doubt ? null : cents(exposed.collateral);
   const openedOn = moves[0]?.kind === "unseen" && stretch.from < sight.from ? null : stretch.from;
-  const days = openedOn === null || !sight.hasTrades ? null : daysBetween(openedOn, lastDay);
+  const days = openedOn === null || !sight.hasTrades ? null : daysBetween(openedOn, period.to);
   return {
     opened_on: sight.hasTrades ? openedOn : null,
     closed_on: closedOn,
@@ -137,26 +142,36 @@ function figures(stretch: Stretch, track: Track, sight: Sight, cashOf: CashOf) {
   };
 }
 
-export interface CampaignQuestion {
+const campaignsIn = (track: Track): Stretch[] =>
+  track.moves.some(({ instrument }) => instrument.option) || track.held.some(({ option }) => option)
+    ? stretchesOf(track.story()).filter(({ soldOption }) => soldOption)
+    : [];
+
+/** Gives the break-even of a track's open campaign, if it has one, and none of the other figures. */
+export function breakEvenFinder(books: Books) {
+  const settlements = cashSettlements(books);
+  return (track: Track) => {
+    const open = campaignsIn(track).find(({ closedOn }) => !closedOn);
+    if (!open) return undefined;
+    const { doubt, cash, breakEven } = reckoning(open, track.sight, cashIn(track.stock.currency, books, settlements));
+    return { break_even: breakEven(cash), break_even_reason: cash === null ? (doubt ?? UNKNOWN_AMOUNT).text : null };
+  };
+}
+
+interface CampaignQuestion {
   open?: boolean;
   /** Any ticker that the stock has had. */
   symbol?: string;
 }
 
 /** Each campaign with the moves that it is made of: open ones first, then the most recently closed. */
-export function campaignsWithMoves(books: Books, accounts: Account[], { open, symbol }: CampaignQuestion = {}) {
-  const sightOf = sightsOf(books, accounts);
+export function campaignsOf(books: Books, accounts: Account[], { open, symbol }: CampaignQuestion = {}) {
   const settlements = cashSettlements(books);
   const aliases = new Map([...books.accounts, ...accounts].map(({ account_id, alias }) => [account_id, alias]));
   return tracksOf(books, accounts)
-    .filter(
-      ({ stock, moves, held }) =>
-        (!symbol || isCalled(stock, symbol)) &&
-        (moves.some(({ instrument }) => instrument.option) || held.some(({ option }) => option)),
-    )
+    .filter(({ stock }) => !symbol || isCalled(stock, symbol))
     .flatMap((track) => {
       const { account_id, stock } = track;
-      const sight = sightOf(account_id);
       const cashOf = cashIn(stock.currency, books, settlements);
       const names = {
         account_id,
@@ -164,10 +179,10 @@ export function campaignsWithMoves(books: Books, accounts: Account[], { open, sy
         symbol: stock.symbol,
         currency: stock.currency,
       };
-      return stretchesOf(wholeStory(track, sight))
-        .filter(({ soldOption, closedOn }) => soldOption && !(open && closedOn))
+      return campaignsIn(track)
+        .filter(({ closedOn }) => !(open && closedOn))
         .map((stretch) => {
-          const campaign: Campaign = { ...names, ...figures(stretch, track, sight, cashOf) };
+          const campaign: Campaign = { ...names, ...figures(stretch, track, cashOf) };
           return { campaign, moves: stretch.moves };
         });
     })
@@ -178,7 +193,3 @@ export function campaignsWithMoves(books: Books, accounts: Account[], { open, sy
         compareText(a.account_id, b.account_id),
     );
 }
-
-/** An open campaign has the `account_id`, `symbol` and `currency` of its stock's position. */
-export const campaignsOf = (books: Books, accounts: Account[], question?: CampaignQuestion): Campaign[] =>
-  campaignsWithMoves(books, accounts, question).map(({ campaign }) => campaign);

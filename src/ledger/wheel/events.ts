@@ -4,8 +4,8 @@ import { compareText, distinct, groupBy } from "../../model/lists.ts";
 import type { Books } from "../books.ts";
 import { recordOf } from "../events/event.ts";
 import { eventsOf } from "../events/events.ts";
-import { BEGINNING } from "../periods.ts";
-import type { Move } from "../tracks.ts";
+import { ALL_TIME, BEGINNING } from "../periods.ts";
+import type { Move } from "../tracks/move.ts";
 
 const contractDay = ({ account_id, date, instrument }: Trade | OptionEvent): string =>
   `${account_id} ${date} ${instrumentKey(instrument)}`;
@@ -34,7 +34,7 @@ export function campaignEvents(books: Books) {
       corporate_actions: rows.filter((row): row is CorporateAction => "action_id" in row && "quantity" in row),
       transfers: rows.filter((row): row is Transfer => "direction" in row),
     };
-    const events = eventsOf(own, { from: BEGINNING, to: "9999" });
+    const events = eventsOf(own, ALL_TIME);
     return {
       events: events.slice(0, most).map((event) => recordOf(event, books.currency)),
       more_events: events.length > most || rows.length < all.length,

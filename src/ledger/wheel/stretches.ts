@@ -1,8 +1,8 @@
 import type { Day } from "../../model/dates.ts";
 import type { Instrument } from "../../model/instrument.ts";
 import { sum } from "../../model/money.ts";
-import { legOf, type Move, SHARES } from "../tracks.ts";
-import { isNothing } from "../unseen.ts";
+import { legOf, type Move, SHARES } from "../tracks/move.ts";
+import { isNothing } from "../tracks/unseen.ts";
 
 export interface Leg {
   instrument: Instrument;

@@ -1,43 +1,15 @@
-import type { CashEntry, CorporateAction, Trade, Transfer } from "../model/activity.ts";
-import { addDays, type Day } from "../model/dates.ts";
-import { type Instrument, instrumentKey } from "../model/instrument.ts";
-import { compareText, groupBy } from "../model/lists.ts";
-import { type Amount, sum } from "../model/money.ts";
-import type { Account } from "../portfolio/schema/account.ts";
-import type { Position } from "../portfolio/schema/position.ts";
-import type { Books } from "./books.ts";
-import { cashOf } from "./premium.ts";
+import type { CashEntry, CorporateAction } from "../../model/activity.ts";
+import { addDays } from "../../model/dates.ts";
+import { groupBy, once } from "../../model/lists.ts";
+import { sum } from "../../model/money.ts";
+import type { Account } from "../../portfolio/schema/account.ts";
+import type { Position } from "../../portfolio/schema/position.ts";
+import type { Books } from "../books.ts";
+import { cashOf } from "../premium.ts";
+import { inOrder, legOf, type Move } from "./move.ts";
+import { type Sight, sightsOf } from "./sight.ts";
 import { actionKey, isShares, type Stock, stockFinder } from "./stocks.ts";
-
-/** The kinds of move, in the order in which they come on one day. Shares are reshaped after the close. */
-const KINDS = [
-  "unseen",
-  "arrival",
-  "fill",
-  "departure",
-  "reshaping",
-  "payout",
-  "exchange",
-  "vanished",
-  "dividend",
-  "cost",
-] as const;
-
-/**
- * A change in a position or in cash. `reshaping` keeps the holder's stake, as a split does; `payout` ends it for cash;
- * `exchange` involves another company's shares. `unseen` and `vanished` are changes that no row explains.
- */
-export interface Move {
-  kind: (typeof KINDS)[number];
-  date: Day;
-  instrument: Instrument;
-  quantity: number;
-  cash: Amount;
-  rows: (Trade | CashEntry | CorporateAction | Transfer)[];
-  fill?: Trade;
-  /** Of a reshaping: new shares for one old, where IBKR says. */
-  ratio?: number;
-}
+import { wholeStory } from "./unseen.ts";
 
 /** All that one account did in one stock and its options. */
 export interface Track {
@@ -46,14 +18,12 @@ export interface Track {
   moves: Move[];
   /** In the account's newest snapshot. */
   held: Position[];
+  sight: Sight;
+  /** `moves`, with those that the ledger lacks. */
+  story(): Move[];
 }
 
-export const SHARES = "";
-export const legOf = (instrument: Instrument): string => (instrument.option ? instrumentKey(instrument) : SHARES);
-export const inOrder = (a: Pick<Move, "date" | "kind">, b: Pick<Move, "date" | "kind">): number =>
-  compareText(a.date, b.date) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind);
-
-function statedRatio([leg, other]: CorporateAction[]): number | undefined {
+export function statedRatio([leg, other]: CorporateAction[]): number | undefined {
   const [, fresh, old] = /SPLIT ([\d.]+) FOR ([\d.]+)/i.exec(leg?.description ?? "") ?? [];
   if (Number(fresh) > 0 && Number(old) > 0) return Number(fresh) / Number(old);
   if (!leg || !other || leg.instrument.conid === other.instrument.conid) return undefined;
@@ -101,12 +71,18 @@ function addCash(entries: CashEntry[], stocks: Stocks, add: Add): void {
 /** The rows of the books, and the positions of the snapshots, by account and stock. */
 export function tracksOf(books: Books, accounts: Account[]): Track[] {
   const stocks = stockFinder(books, accounts);
+  const sightOf = sightsOf(books, accounts);
+  const all: Track[] = [];
   const tracks = new Map<Stock, Map<string, Track>>();
   function trackOf(account_id: string, stock: Stock | undefined): Track | undefined {
     if (!stock) return undefined;
     const ofStock = tracks.get(stock) ?? new Map<string, Track>();
-    const track = ofStock.get(account_id) ?? { account_id, stock, moves: [], held: [] };
+    const known = ofStock.get(account_id);
+    if (known) return known;
+    const story = once(() => wholeStory(track.moves, track.held, track.sight));
+    const track: Track = { account_id, stock, moves: [], held: [], sight: sightOf(account_id), story };
     tracks.set(stock, ofStock.set(account_id, track));
+    all.push(track);
     return track;
   }
   const add: Add = (accountId, stock, move) => trackOf(accountId, stock)?.moves.push(move);
@@ -133,7 +109,6 @@ export function tracksOf(books: Books, accounts: Account[]): Track[] {
   for (const { account_id, positions } of accounts)
     for (const position of positions) trackOf(account_id, stocks.of(position))?.held.push(position);
 
-  const all = [...tracks.values()].flatMap((ofStock) => [...ofStock.values()]);
   for (const { moves } of all) moves.sort(inOrder);
   return all;
 }

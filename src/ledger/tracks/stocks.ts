@@ -1,9 +1,9 @@
-import type { CorporateAction } from "../model/activity.ts";
-import type { Instrument } from "../model/instrument.ts";
-import { compareText, groupBy } from "../model/lists.ts";
-import { parseOptionSymbol, plainTicker, tickerOfRoot } from "../model/option-symbol.ts";
-import type { Account } from "../portfolio/schema/account.ts";
-import type { Books } from "./books.ts";
+import type { CorporateAction } from "../../model/activity.ts";
+import type { Instrument } from "../../model/instrument.ts";
+import { compareText, groupBy } from "../../model/lists.ts";
+import { parseOptionSymbol, plainTicker, tickerOfRoot } from "../../model/option-symbol.ts";
+import type { Account } from "../../portfolio/schema/account.ts";
+import type { Books } from "../books.ts";
 
 /** One company's shares, under all the contract ids and tickers that they have had. */
 export interface Stock {

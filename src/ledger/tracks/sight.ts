@@ -1,9 +1,9 @@
-import type { Section } from "../model/activity.ts";
-import { weekdayBefore } from "../model/dates.ts";
-import type { Account } from "../portfolio/schema/account.ts";
-import type { Books } from "./books.ts";
-import { overlap, type Period } from "./periods.ts";
-import { holes, spanFinder } from "./spans.ts";
+import type { Section } from "../../model/activity.ts";
+import { weekdayBefore } from "../../model/dates.ts";
+import type { Account } from "../../portfolio/schema/account.ts";
+import type { Books } from "../books.ts";
+import { overlap, type Period } from "../periods.ts";
+import { holes, spanFinder } from "../spans.ts";
 
 /** What is known of one account: the first and last day of its trades, and its newest snapshot. */
 export interface Sight extends Period {
@@ -46,6 +46,3 @@ export function sightsOf(books: Books, accounts: Account[]): (accountId: string)
     return sight;
   };
 }
-
-export const howToFill = ({ from, to }: Period): string =>
-  `Fill it with \`run --from ${from} --to ${to}\`, or \`import\` a statement of those days.`;

@@ -1,10 +1,10 @@
-import { addDays, type Day } from "../model/dates.ts";
-import { groupBy } from "../model/lists.ts";
-import { minus, sum } from "../model/money.ts";
-import type { Position } from "../portfolio/schema/position.ts";
-import { BEGINNING, isWithin } from "./periods.ts";
+import { addDays, type Day } from "../../model/dates.ts";
+import { groupBy, once } from "../../model/lists.ts";
+import { minus, sum } from "../../model/money.ts";
+import type { Position } from "../../portfolio/schema/position.ts";
+import { BEGINNING, isWithin } from "../periods.ts";
+import { inOrder, legOf, type Move, SHARES } from "./move.ts";
 import type { Sight } from "./sight.ts";
-import { inOrder, legOf, type Move, SHARES, type Track } from "./tracks.ts";
 
 /** A Friday's expiry is reported on Monday, or after a holiday. */
 const DAYS_TO_REPORT_EXPIRY = 5;
@@ -20,7 +20,10 @@ const closes = ({ fill, kind }: Move): boolean =>
 
 /** The least that must have been held before these moves, for all that they close to have been there. */
 function neededBy(moves: Move[], isUnseen: (day: Day | null) => boolean): number {
-  let [held, lacking, inOldLots, ratio] = [0, 0, 0, 1];
+  let held = 0;
+  let lacking = 0;
+  let inOldLots = 0;
+  let ratio = 1;
   for (const move of moves) {
     held = sum([held, move.quantity]) ?? 0;
     ratio *= move.ratio ?? 1;
@@ -38,9 +41,9 @@ function unexplained(moves: Move[], position: Position[], sight: Sight): Move[] 
   const [first] = moves;
   const instrument = first?.instrument ?? position[0];
   if (!instrument) return [];
-  const traded = new Set(moves.map(({ date }) => date));
+  const traded = once(() => new Set(moves.map(({ date }) => date)));
   const isUnseen = (day: Day | null): day is Day =>
-    day !== null && !traded.has(day) && (day < from || day > to || holes.some((hole) => isWithin(hole, day)));
+    day !== null && (day < from || day > to || holes.some((hole) => isWithin(hole, day))) && !traded().has(day);
   const needed = neededBy(moves, isUnseen);
   const expiry = instrument.option?.expiry;
   const reported = moves.filter(({ rows }) => !snapshot || (rows[0]?.reported_on ?? "") <= snapshot.as_of);
@@ -76,7 +79,7 @@ function unexplained(moves: Move[], position: Position[], sight: Sight): Move[] 
 }
 
 /** A track's moves, with those that the ledger lacks: worked back from the snapshot, and from what was closed. */
-export function wholeStory({ moves, held }: Track, sight: Sight): Move[] {
+export function wholeStory(moves: Move[], held: Position[], sight: Sight): Move[] {
   const changes = groupBy(
     moves.filter(({ quantity }) => quantity !== 0),
     ({ instrument }) => legOf(instrument),

@@ -10,7 +10,6 @@ import {
   translateStacksWith,
 } from "../model/errors.ts";
 import { buildProgram, runProgram } from "./program.ts";
-
 import { stackInSource } from "./stacks.ts";
 
 /** Commands whose result is what they store. */

@@ -10,7 +10,7 @@ import { readDirectory } from "./reader.ts";
 export async function downloadDirectory(
   clock: Clock,
   url: string,
-  { cached } = { cached: false },
+  { cached }: { cached: boolean },
 ): Promise<Map<string, string[]>> {
   const seconds = cached ? 5 : 30;
   const { status, body } = await send(clock, { service: "directory", base: url, path: "", seconds, maxBytes: 20e6 });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { gainsOf } from "../src/ledger/gains.ts";
 import { sumToCents } from "../src/model/money.ts";
-import { closedLot, closing, corporateAction, trade, washSale } from "./support/activity.js";
-import { books, settled, WHEEL } from "./support/earnings.js";
+import { booked, closedLot, closing, corporateAction, option, trade, washSale } from "./support/activity.js";
+import { books, FEE, settled, WHEEL } from "./support/earnings.js";
 
 const gains = (account, period = "2026") => gainsOf(books(...[account].flat()), { period }, "2026-12-31");
 
@@ -16,6 +16,58 @@ describe("realized gains", () => {
     expect(lots.map(({ label, realized }) => [label, realized])).toEqual([
       ["XYZ", 678],
       ["XYZ Mar 20 52 call", -52],
+    ]);
+  });
+
+  test.each([
+    [45, 2, -102],
+    [49, 1.5, 49],
+  ])("on assigned shares that are called at %d hold both premiums", (strike, price, gain) => {
+    const call = option("XYZ", { strike, expiry: "20260320" });
+    const trades = [
+      ...WHEEL.trades.slice(0, 3),
+      trade("20260223", call, -1, price, FEE),
+      trade("20260320", call, 1, 0, { ...booked("A"), ...closing(1 - 100 * price, 0) }),
+      trade("20260320", "XYZ", -100, strike, { ...booked("A"), ...closing(4801, gain) }),
+      closedLot("XYZ", 100, "20260220", 4801, gain),
+    ];
+    const { totals, lots } = gains({ trades });
+    expect(totals).toMatchObject({ realized: gain, short_term: gain });
+    expect(lots).toHaveLength(1);
+  });
+
+  test("disallow a December loss in its own year, when IBKR books that on a purchase in January", () => {
+    const january = [
+      trade("20270105", "KO", 4, 100, { fifoPnlRealized: 120 }),
+      washSale("KO", 4, 120, "20261215", "20270105"),
+      sale("20270201", -70),
+      closedLot("KO", 10, "20270105", 950, 50),
+      washSale("KO", 4, -120, "20261215", "20270105"),
+    ];
+    const both = books({ trades: sold("20261215", -300) }, { from: "20270101", date: "20270226", trades: january });
+    const year = (period) => gainsOf(both, { period }, "2027-02-26").totals;
+    expect(year("2026")).toMatchObject({ realized: -180, short_term: -180, wash_adjustment: 120 });
+    expect(year("2027").realized).toBe(-70);
+  });
+
+  test("take another stock's delivery on the same day for no index option's", () => {
+    const trades = [...WHEEL.trades, ...settled(0).trades];
+    expect(gains({ trades, optionEvents: null }).totals).toMatchObject({
+      realized: null,
+      reason: expect.stringContaining("XSP"),
+    });
+    expect(gains({ trades: WHEEL.trades, optionEvents: null }).totals.realized).toBe(626);
+  });
+
+  test("of a symbol are unknown while an account that shares its row has no Trades", () => {
+    const { by_symbol } = gains([
+      { trades: sold("20260602", 50) },
+      { id: "U2", trades: null },
+      { id: "U3", type: "IRA-Roth New", trades: sold("20260602", 7) },
+    ]);
+    expect(by_symbol.map(({ taxable, realized }) => [taxable, realized])).toEqual([
+      [true, null],
+      [false, 7],
     ]);
   });
 
@@ -34,6 +86,21 @@ describe("realized gains", () => {
       long_term: 1001,
       term_unknown: 0,
     });
+  });
+
+  test("are long term by a holding period that a wash sale moved, and never for a short sale", () => {
+    const trades = [
+      sale("20260602", 10),
+      closedLot("KO", 10, "20260102", 990, 10, { notes: "", holdingPeriodDateTime: "20250102;100000" }),
+      trade("20260603", "PG", 10, 100, closing(-1001, 1)),
+      closedLot("PG", -10, "20240102", -1001, 1, { notes: "" }),
+    ];
+    expect(gains({ trades }).totals).toMatchObject({ short_term: 1, long_term: 10 });
+  });
+
+  test("give a foreign lot's cost in the household's currency too", () => {
+    const { lots } = gains({ trades: sold("20260602", 200, { currency: "EUR", fxRateToBase: 1.25 }) });
+    expect(lots).toMatchObject([{ cost_basis: 1000, realized: 250 }]);
   });
 
   test("have no split without closed lots", () => {

@@ -13,7 +13,9 @@ import {
   trade,
   withholding,
 } from "./support/activity.js";
+import { booksOf } from "./support/books.js";
 import { books, CALL, FEE, PUT, settled, WHEEL } from "./support/earnings.js";
+import { statement } from "./support/xml.js";
 
 const income = (account, period = "2026") => incomeOf(books(...[account].flat()), { period }, "2026-12-31");
 const premium = (row) => [
@@ -96,6 +98,15 @@ describe("option premium", () => {
     });
   });
 
+  test("is net of a sale's taxes and of a settlement's commission", () => {
+    const { trades, optionEvents } = settled(0);
+    const { totals } = income({
+      trades: [{ ...trades[0], taxes: -0.5 }, ...trades.slice(1)],
+      optionEvents: [optionEvents[0], { ...optionEvents[1], commisionsAndTax: -2 }],
+    });
+    expect(premium(totals)).toEqual([198.5, -502, -303.5, -303.5, 0]);
+  });
+
   test("drops a cancelled sale", () => {
     const sale = trade("20260105", CALL, -1, 2);
     const cancel = trade("20260105", CALL, 1, 2, {
@@ -154,6 +165,22 @@ describe("cash income", () => {
       ["PG", 0],
       [null, -2.75],
     ]);
+  });
+
+  test("counts a refund of last year's tax in the year that reports it", () => {
+    const cashTransactions = [withholding("20260210", "KO", 15, { dateTime: "20250310" })];
+    expect(income({ cashTransactions }).totals.withholding_tax).toBe(15);
+  });
+
+  test("has a row for an account that ended in the period, and none of its dividends due", () => {
+    const parts = { from: "20260101", date: "20260630", trades: [] };
+    const due = [dividendDue("KO", "20260615", "20260701", 9)];
+    const ended = booksOf(
+      statement({ ...parts, cashTransactions: [dividend("20260210", "KO", 5)], dividendsDue: due }),
+      { accounts: { U1: { ended_on: "2026-06-30" } } },
+    );
+    expect(incomeOf(ended, { period: "2026" }, "2026-12-31").accounts).toMatchObject([{ dividends: 5 }]);
+    expect(duesOf(ended).dividends_due).toEqual([]);
   });
 
   test("converts at each day's own rate, and is unknown without one", () => {

@@ -45,6 +45,12 @@ describe("several accounts", () => {
     expect(accounts[1]).toMatchObject({ from: DAYS[2], start_value: 50000, gain: 500, twr: 0.01 });
   });
 
+  test("say in the headline which periods lack the first days of one that held money", () => {
+    const { periods } = measure([valued("U1", [100, 101, 102, 103]), valued("U2", [1000, 1010], { first: 2 })]);
+    expect(periods.all).toMatchObject({ gain: 13, covered: false });
+    expect(periods.day).toMatchObject({ gain: 11, covered: true });
+  });
+
   test("do not count a deposit again that is in the value with which one joins", () => {
     const joining = valued("U2", [50000, 50500], { first: 1, from: D[1], cashTransactions: [deposit(D[1], 700)] });
     expect(measure([valued("U1", [100, 100, 100]), joining]).totals).toMatchObject({ net_flows: 50000, gain: 500 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { dailyPerformance, performanceHeadline } from "../src/ledger/performance.ts";
-import { deposit, nav } from "./support/activity.js";
+import { cash, deposit, nav, rate } from "./support/activity.js";
 import { booksOf } from "./support/books.js";
 import { D, DAYS, measure, near, valued } from "./support/valued.js";
 import { statement } from "./support/xml.js";
@@ -48,6 +48,36 @@ describe("the time-weighted return", () => {
     expect(measure([account]).totals).toMatchObject({ gain: 17000, twr: near(0.1531), estimated: true });
   });
 
+  test("is null where an estimate would lose more than everything", () => {
+    const values = [100, undefined, undefined, 900];
+    const { totals } = measure([valued("U1", values, { cashTransactions: [deposit(D[3], 1000)] })]);
+    expect(totals).toMatchObject({ gain: -200, twr: null, max_drawdown: null });
+  });
+
+  test("does not hide why the money-weighted one is null too", () => {
+    const values = [nav("20210301", 100), nav("20220301", 10), nav("20230301", 0)];
+    const cashTransactions = [deposit("20220301", -230), deposit("20230301", 132)];
+    const { totals } = measure([
+      valued("U1", [], { from: "20210302", date: "20230301", nav: values, cashTransactions }),
+    ]);
+    expect(totals).toMatchObject({
+      twr: null,
+      mwr: null,
+      reason: expect.stringMatching(/time-weighted.*several rates/),
+    });
+  });
+
+  test("takes a payment in lieu for income", () => {
+    const cashTransactions = [cash(D[1], "Payment In Lieu Of Dividends", 7)];
+    const { totals } = measure([valued("U1", [1000, 1010], { cashTransactions })]);
+    expect(totals).toMatchObject({ income: 7, market: 3, twr: 0.01 });
+  });
+
+  test("takes a bill that was paid for no loss", () => {
+    const { totals } = measure([valued("U1", [1000, 700], { cashTransactions: [cash(D[1], "Bill Pay", -300)] })]);
+    expect(totals).toMatchObject({ net_flows: -300, gain: 0, twr: 0 });
+  });
+
   test("is null when the value falls below nothing, while the gain is still known", () => {
     const { totals } = measure([valued("U1", [100, -20, 50])]);
     expect(totals).toMatchObject({
@@ -71,6 +101,15 @@ describe("periods", () => {
     });
     expect(measure(accounts, { from: "2026-03-07", to: "2026-03-08" }).totals).toMatchObject({ gain: 0, twr: 0 });
     expect(measure(accounts, { from: DAYS[5], to: "2026-03-08" }).totals).toMatchObject({ gain: 6 });
+  });
+
+  test("start and end on a weekend's own value, where a statement has one", () => {
+    const values = [nav("20260430", 100), nav("20260531", 110), nav("20260630", 99)];
+    const { by_month } = measure([valued("U1", [], { from: "20260501", date: "20260630", nav: values })]);
+    expect(by_month.map(({ gain, twr }) => [gain, twr])).toEqual([
+      [10, 0.1],
+      [-11, -0.1],
+    ]);
   });
 
   test("are annualised from a year on, even one whose closes are 364 days apart", () => {
@@ -166,6 +205,22 @@ describe("what is not known", () => {
       day(1, [220, 242], { depositsWithdrawals: 0, twr: 10 }),
     ]);
     expect(accounts[0]).toMatchObject({ net_flows: 100, gain: 42, twr: 0.21, ibkr_twr: 0.21 });
+  });
+
+  test("IBKR's own flow of a day is converted at that day's rate", () => {
+    const euros = {
+      base: "EUR",
+      transfers: null,
+      rates: [rate(D[0], "USD", "EUR", 1), rate(D[1], "USD", "EUR", 0.8)],
+      navChange: { depositsWithdrawals: 400 },
+    };
+    const { totals } = measure([valued("U1", [1000, 1400], euros)]);
+    expect(totals).toMatchObject({ start_value: 1000, net_flows: 500, gain: 250, end_value: 1750 });
+  });
+
+  test("an empty account is not taken to have stayed empty through a hole", () => {
+    const later = valued("U1", [undefined, 1500], { first: 3, cashTransactions: [deposit(D[4], 1000)] });
+    expect(measure([valued("U1", [0, 0]), later], { period: "day" }).totals.gain).toBeNull();
   });
 
   test("IBKR's flows of several days are not taken for those of the last", () => {

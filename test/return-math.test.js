@@ -13,6 +13,11 @@ test("emptying an account is no loss, and an empty day counts nothing", () => {
   expect(dayReturn(0, 0, 0)).toBe(0);
 });
 
+test("a withdrawal counts at the close only when it is over half the value", () => {
+  expect(dayReturn(1000, 510, -500)).toBeCloseTo(10 / 500, 10);
+  expect(dayReturn(1000, 509, -501)).toBeCloseTo(10 / 1000, 10);
+});
+
 test("a gain on nothing, or a value below nothing, has no return", () => {
   expect([dayReturn(0, 5, 0), dayReturn(100, -5, 0), dayReturn(-5, 100, 200)]).toEqual([null, null, null]);
 });

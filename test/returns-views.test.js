@@ -71,11 +71,25 @@ describe("one call answers", () => {
     expect(shown).toContain("never add them");
   });
 
+  test("that no premium was collected, while an option is still open", async () => {
+    const shown = text(await household(), "income", { period: "day" });
+    expect(shown).toContain("Option premium: none. Options still open brought in 199.00.");
+  });
+
   test("what I realized in a tax year", async () => {
     const shown = text(await household(), "gains", { period: "2026" });
     expect(shown).toContain("2026-12-31: +300.00 USD.\nShort term 0.00, long term +300.00.");
     expect(shown).toContain("never add them");
   });
+});
+
+test("the open premium is unknown while an account's positions are", async () => {
+  const w = await world({ at: "2027-01-01T15:00:00Z" });
+  const short = [contract("KO", -1, { costBasisMoney: -199 })];
+  await w.import([statement(account("U1", "Individual", [1, 1, 1], { positions: short }))]);
+  expect(ask(w.reader(), "income").premium_open).toBe(199);
+  await w.import([statement(account("U2", "Individual", [1, 1, 1], { positions: null }))]);
+  expect(ask(w.reader(), "income").premium_open).toBeNull();
 });
 
 test("the page gets a value and the money put in for each day", async () => {

@@ -87,12 +87,17 @@ export function gainsOf(books: Books, question: PeriodQuestion, asOf: Day) {
   const taxed = taxable.length > 0 || accounts.length === 0 ? together(taxable) : sumsOf([], leftOut ?? null);
 
   const taxableIds = new Set(taxable.map(({ account_id }) => account_id));
+  const others = accounts.filter(({ account_id }) => !taxableIds.has(account_id));
+  const [taxableLack, otherLack] = [check("trades", taxable, period), check("trades", others, period)];
   const gains: z.infer<typeof gainsSchema> = {
     totals: { ...taxed, reason: distinct([taxed.reason, leftOut]).filter(Boolean).join(" ") || null },
     iras: iras.length > 0 ? together(iras) : null,
     accounts: accounts.map((account) => ({ ...named(account), ...together([account]) })),
     by_symbol: [...groupBy(rows, (row) => `${taxableIds.has(row.account_id)} ${row.ticker}`).values()]
-      .map((own) => ({ symbol: own[0].ticker, taxable: taxableIds.has(own[0].account_id), ...sumsOf(own, null) }))
+      .map((own) => {
+        const isTaxable = taxableIds.has(own[0].account_id);
+        return { symbol: own[0].ticker, taxable: isTaxable, ...sumsOf(own, isTaxable ? taxableLack : otherLack) };
+      })
       .sort(
         (a, b) =>
           Number(b.taxable) - Number(a.taxable) ||

@@ -73,7 +73,12 @@ export function moveFinder(books: Books): (accountId: string, exchange: Exchange
       const date = row.reported_on;
       const amount = converted(stated, row);
       if (amount !== null) return { date, kind, amount: kind === "flow" ? cents(amount) : amount };
-      const lack = stated === null ? "an amount" : `a rate from ${row.currency ?? "its currency"} to ${currency}`;
+      const lack =
+        stated === null
+          ? kind === "costs"
+            ? "its commission"
+            : "an amount"
+          : `a rate from ${row.currency ?? "its currency"} to ${currency}`;
       return { date, kind, amount, reason: `A row of ${id} on ${date} lacks ${lack}.` };
     }
     const moves: Move[] = [];

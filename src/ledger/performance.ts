@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Statement } from "../model/activity.ts";
 import { type Day, earlier, later, weekdayAfter } from "../model/dates.ts";
-import { amount, keyed, keysOf, list, maybeText, number, text } from "../model/fields.ts";
+import { amount, flag, keyed, keysOf, list, maybeText, number, text } from "../model/fields.ts";
 import { money } from "../model/labels.ts";
 import { groupBy, pick } from "../model/lists.ts";
 import { type Amount, minus, sum } from "../model/money.ts";
@@ -10,7 +10,7 @@ import { type AccountHistory, accountHistories, closesOf } from "./account-histo
 import type { Books } from "./books.ts";
 import { coverageOf, type LedgerCoverage } from "./coverage.ts";
 import { inBaseCurrency } from "./moves.ts";
-import { askedPeriod, cutPeriod, type Period, type PeriodQuestion } from "./periods.ts";
+import type { Period, PeriodQuestion } from "./periods.ts";
 import { drawdown } from "./return-math.ts";
 import { closesWithin, fraction, growthOf, returnsOf, returnsSchema } from "./returns.ts";
 import { accountFields, monthsOf, named } from "./tallies.ts";
@@ -18,7 +18,9 @@ import { flowsIn, stepsBetween, type Valuation, valuationOf } from "./valuation.
 
 const GROUPS = [...TAX_TYPES, "iras"] as const;
 
-const brief = returnsSchema.pick({ from: true, gain: true, twr: true, reason: true });
+const brief = returnsSchema.pick({ from: true, gain: true, twr: true, reason: true }).extend({
+  covered: flag("The ledger has every weekday since. If not, the gain is null or lacks an account's first days."),
+});
 const monthSchema = returnsSchema.omit({
   twr_annual: true,
   mwr_annual: true,
@@ -66,8 +68,10 @@ const householdOf = (books: Books): Valuation => {
 };
 
 function headline(valuation: Valuation, coverage: LedgerCoverage, asOf: Day): Performance["periods"] {
-  const over = (period: string) =>
-    pick(returnsOf(valuation, cutPeriod(askedPeriod({ period }, asOf), coverage.start, asOf)), ...keysOf(brief.shape));
+  const over = (name: string) => {
+    const { period, covered } = coverage.asked({ period: name }, asOf);
+    return { ...pick(returnsOf(valuation, period), "from", "gain", "twr", "reason"), covered };
+  };
   return { day: over("day"), mtd: over("mtd"), ytd: over("ytd"), "1y": over("1y"), all: over("all") };
 }
 
@@ -96,8 +100,7 @@ function flowWarning({ account, statements }: AccountHistory, valuation: Valuati
     if (stated === null || statement.to < period.from || statement.from > period.to) continue;
     const [start, end] = closesOf(statement);
     if (!valuation.values.has(start) || !valuation.values.has(end)) continue;
-    const moves = stepsBetween(valuation, start, end).flatMap((step) => step.moves);
-    const ours = flowsIn(moves);
+    const ours = flowsIn(stepsBetween(valuation, start, end).flatMap((step) => step.moves));
     if (Math.abs(minus(stated, ours) ?? 0) < 1 || statement.base_currency !== account.base_currency) continue;
     return [
       `From ${statement.from} to ${statement.to}, IBKR counts flows of ${money(stated)} ${statement.base_currency} for ${account.account_id} and the ledger ${money(ours)}, so the gain may be off by the difference. Check that every type of Cash Transactions is ticked.`,
@@ -129,18 +132,16 @@ export function performanceOf(books: Books, question: PeriodQuestion, asOf: Day)
       base_twr: inBase === valuation ? returns.twr : returnsOf(inBase, period).twr,
       ibkr_twr: statedReturn(history.statements, returns),
     };
-    return { history, returns, row, warnings: flowWarning(history, inBase, period) };
+    return { history, row, warnings: flowWarning(history, inBase, period) };
   });
 
   const byType = groupBy(members, ({ row }) => row.tax_type);
   const iras = members.filter(({ history: { account } }) => isIra(account.tax_type, account.customer_type));
   const groups = GROUPS.flatMap((tax_type) => {
-    const [first, ...others] = (tax_type === "iras" ? iras : byType.get(tax_type)) ?? [];
-    if (!first) return [];
-    const together = () => returnsOf(valuationOf([first, ...others].map(({ history }) => history)), period);
-    return [
-      [tax_type, { ...(others.length === 0 ? first.returns : together()), accounts: others.length + 1 }] as const,
-    ];
+    const own = (tax_type === "iras" ? iras : byType.get(tax_type))?.map(({ history }) => history) ?? [];
+    return own.length > 0
+      ? [[tax_type, { ...returnsOf(valuationOf(own), period), accounts: own.length }] as const]
+      : [];
   });
   const by_month = monthsOf({ from: later(period.from, coverage.start ?? "9999"), to: earlier(period.to, asOf) })
     .filter((month) => closesWithin(household, month))

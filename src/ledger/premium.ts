@@ -1,8 +1,10 @@
 import type { Trade } from "../model/activity.ts";
 import { instrumentKey } from "../model/instrument.ts";
 import { groupBy } from "../model/lists.ts";
-import { type Amount, divide, minus, sum, times } from "../model/money.ts";
+import { type Amount, minus, portion, sum } from "../model/money.ts";
+import { plainTicker } from "../model/option-symbol.ts";
 import type { Books } from "./books.ts";
+import { tickerOf } from "./tallies.ts";
 
 /** What one fill did to a short option, net of commissions and in the fill's currency. Long options earn no premium. */
 export interface Premium {
@@ -21,9 +23,8 @@ type Row = Pick<Trade, "account_id" | "instrument" | "date">;
 const isOption = ({ instrument }: Row): boolean => instrument.option !== null;
 const contractOf = (row: Row): string => `${row.account_id}\n${instrumentKey(row.instrument)}`;
 const contractDayOf = (row: Row): string => `${contractOf(row)}\n${row.date}`;
-const accountDayOf = (row: Row): string => `${row.account_id}\n${row.date}`;
-const part = (amount: Amount, some: number, all: number): Amount =>
-  some === 0 ? 0 : some === all ? amount : divide(times(amount, some), all);
+const underlyingDayOf = (row: Row): string =>
+  `${row.account_id}\n${plainTicker(tickerOf(row.instrument))}\n${row.date}`;
 
 /** The net cash of a futures-style option is only the day's move, so the price comes first. */
 export function cashOf(fill: Trade): Amount {
@@ -38,15 +39,15 @@ export function cashOf(fill: Trade): Amount {
 export function cashSettlements({ fills, option_events }: Books): Map<Trade, Amount> {
   const events = groupBy(option_events, contractDayOf);
   const ended = fills.filter(({ kind }) => kind !== "trade");
-  const deliveries = new Set(ended.filter((fill) => !isOption(fill)).map(accountDayOf));
+  const deliveries = new Set(ended.filter((fill) => !isOption(fill)).map(underlyingDayOf));
   const settled = new Map<Trade, Amount>();
   for (const [key, same] of groupBy(ended.filter(isOption), contractDayOf)) {
     const payments = events.get(key)?.filter(({ kind }) => kind === "cash_settlement");
-    const isUnexplained = !payments && same[0].kind !== "expiry" && !deliveries.has(accountDayOf(same[0]));
+    const isUnexplained = !payments && same[0].kind !== "expiry" && !deliveries.has(underlyingDayOf(same[0]));
     if (!payments?.length && !isUnexplained) continue;
     const money = payments ? sum(payments.flatMap(({ proceeds, commission }) => [proceeds, commission ?? 0])) : null;
     const contracts = same.reduce((total, { quantity }) => total + quantity, 0);
-    for (const fill of same) settled.set(fill, part(money, fill.quantity, contracts));
+    for (const fill of same) settled.set(fill, portion(money, fill.quantity, contracts));
   }
   return settled;
 }
@@ -76,13 +77,13 @@ function matched(fills: Trade[], isOnlyTraded: boolean) {
     if (isBeyond || hasOlderLot) isWhole = false;
     held = isWhole ? sum([held, fill.quantity]) : null;
     const contracts = closed === null ? null : fill.quantity < 0 ? size - closed : closed;
-    const cash = contracts === null ? null : part(cashOf(fill), contracts, size);
+    const cash = contracts === null ? null : portion(cashOf(fill), contracts, size);
     if (contracts && fill.quantity < 0) lots.push({ contracts, cash });
     let brought: Amount = 0;
     let left = fill.quantity > 0 ? (contracts ?? 0) : 0;
     for (let lot = lots[oldest]; lot && left > 0; lot = lots[oldest]) {
       const taken = Math.min(left, lot.contracts);
-      const its = part(lot.cash, taken, lot.contracts);
+      const its = portion(lot.cash, taken, lot.contracts);
       brought = sum([brought, its]);
       lots[oldest] = { contracts: lot.contracts - taken, cash: minus(lot.cash, its) };
       if (taken === lot.contracts) oldest++;

@@ -19,7 +19,7 @@ export const realizedSchema = z.object({
   kind: z
     .enum(["lot", "wash_sale", "trade", "cash_settlement", "corporate_action"])
     .describe("`wash_sale` is IBKR's adjustment. `trade` is a trade's gain that no closed lot explains."),
-  closed_on: day("Trade date."),
+  closed_on: day("Trade date. For a disallowed loss, that of its sale."),
   opened_on: closedLotSchema.shape.opened_on,
   quantity: amount("Signed as it was held: negative for a short position."),
   cost_basis: closedLotSchema.shape.cost_basis,
@@ -62,8 +62,11 @@ function piecesOf(fill: Trade, termOfWash: (realizedOn: Day | null) => Term): Pi
     const { opened_on, quantity, cost_basis, realized_pnl } = lot;
     return { kind: "lot", opened_on, quantity, cost_basis, realized: realized_pnl, term: termOf(lot, fill.date) };
   });
-  for (const { quantity, realized_pnl, realized_on } of fill.washes)
-    pieces.push({ kind: "wash_sale", quantity, realized: realized_pnl, term: termOfWash(realized_on) });
+  for (const { quantity, realized_pnl: realized, realized_on } of fill.washes) {
+    // A loss is disallowed in the year of its sale, though IBKR may book that on a purchase in January.
+    const closed_on = (realized ?? 0) > 0 && realized_on ? realized_on : fill.date;
+    pieces.push({ kind: "wash_sale", closed_on, quantity, realized, term: termOfWash(realized_on) });
+  }
   const lacksLots = fill.lots.length === 0 && fill.effect !== "open";
   if (fill.realized_pnl === null)
     return lacksLots ? [...pieces, { kind: "trade", quantity: -fill.quantity, realized: null, lacksLots }] : pieces;
@@ -93,14 +96,15 @@ export function realizedIn(books: Books, period: Period): Realized[] {
   const sales = groupBy(hasWashes ? books.fills : [], (fill) => saleKey(fill, fill.date));
   const lossTerms = new Map([...sales].map(([key, fills]) => [key, termOfLosses(fills)]));
   const rows: Realized[] = [];
-  function add(row: Trade | CorporateAction, { kind, realized: stated, ...piece }: Piece) {
+  function add(row: Trade | CorporateAction, { kind, realized: stated, closed_on = row.date, ...piece }: Piece) {
+    if (!isWithin(period, closed_on)) return;
     const realized = books.converted(stated, row);
     rows.push({
       account_id: row.account_id,
       symbol: row.instrument.symbol,
       label: instrumentLabel(row.instrument, row.date),
       kind,
-      closed_on: row.date,
+      closed_on,
       opened_on: piece.opened_on ?? null,
       quantity: piece.quantity ?? null,
       cost_basis: cents(books.converted(piece.cost_basis ?? null, row)),
@@ -113,7 +117,7 @@ export function realizedIn(books: Books, period: Period): Realized[] {
   }
 
   for (const fill of books.fills) {
-    if (!isWithin(period, fill.date) || fill.instrument.asset_class === "forex") continue;
+    if (fill.date < period.from || fill.instrument.asset_class === "forex") continue;
     const settlement = settlements.get(fill);
     const termOfWash = (day: Day | null) =>
       termOfLosses([fill]) ?? lossTerms.get(saleKey(fill, day ?? fill.date)) ?? null;
@@ -124,7 +128,7 @@ export function realizedIn(books: Books, period: Period): Realized[] {
   }
   for (const action of books.corporate_actions) {
     const mayRealize = action.realized_pnl === null ? DISPOSALS.has(action.kind) : action.realized_pnl !== 0;
-    if (mayRealize && isWithin(period, action.date))
+    if (mayRealize)
       add(action, { kind: "corporate_action", quantity: minus(0, action.quantity), realized: action.realized_pnl });
   }
   return rows;

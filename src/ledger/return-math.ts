@@ -11,7 +11,8 @@ export interface Flow {
 function gainOver(base: number, opening: number, closing: number, flow: number): number | null {
   if (opening < 0 || closing < 0) return null;
   const gain = closing - opening - flow;
-  return base > 0 ? gain / base : Math.abs(gain) < 0.005 ? 0 : null;
+  // Modified Dietz can set a loss against less than was lost, and two such stretches would link to a gain.
+  return base > 0 && gain >= -base ? gain / base : Math.abs(gain) < 0.005 ? 0 : null;
 }
 
 /**
@@ -34,7 +35,7 @@ export function dietzReturn(opening: Flow, closing: Flow, flows: Flow[]): number
 }
 
 export const annualised = (rate: number | null, days: number): number | null =>
-  rate === null || rate < -1 || days < 365 ? null : (1 + rate) ** (365 / days) - 1;
+  rate === null || days < 365 ? null : (1 + rate) ** (365 / days) - 1;
 
 /** An amount, and the fraction of the whole span that lies after it. */
 type Term = { amount: number; weight: number };

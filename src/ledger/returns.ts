@@ -1,8 +1,7 @@
 import * as z from "zod";
-import { type Day, daysBetween, earlier, later, weekdayAfter } from "../model/dates.ts";
+import { addDays, type Day, daysBetween, earlier, isWeekday, later, weekdayAfter } from "../model/dates.ts";
 import { amount, day, flag, maybeDay, maybeText } from "../model/fields.ts";
 import { type Amount, minus, share, sum, sumToCents } from "../model/money.ts";
-import { closesOf } from "./account-history.ts";
 import { BOXES } from "./coverage.ts";
 import type { Move } from "./moves.ts";
 import type { Period } from "./periods.ts";
@@ -56,10 +55,16 @@ const UNKNOWN = {
 
 export const fraction = (rate: number | null): Amount => share(rate, 1);
 
+/** A weekend has Friday's close, unless a statement gave it one of its own. */
+function closesAround({ values }: Valuation, { from, to }: Period): [start: Day, end: Day] {
+  const closeOn = (day: Day): Day => (values.has(day) || isWeekday(day) ? day : closeOn(addDays(day, -1)));
+  return [closeOn(addDays(from, -1)), closeOn(to)];
+}
+
 /** The closes that a period runs between, cut to the accounts' lives. Undefined if none of them was there. */
-export function closesWithin({ histories }: Valuation, period: Period): [start: Day, end: Day] | undefined {
-  const [start, end] = closesOf(period);
-  const lives = histories
+export function closesWithin(valuation: Valuation, period: Period): [start: Day, end: Day] | undefined {
+  const [start, end] = closesAround(valuation, period);
+  const lives = valuation.histories
     .map(({ account, first, last }) => ({ first, last: account.ended_on ? last : end }))
     .filter(({ first, last }) => first <= end && (last > start || last === end));
   if (lives.length === 0) return undefined;
@@ -104,6 +109,9 @@ function ratesOf(steps: Step[], calendarDays: number) {
   const growth = growthOf(steps);
   const twr = broken ? null : (growth.at(-1)?.index ?? 1) - 1;
   const fall = broken ? undefined : drawdown(growth);
+  const noTwr =
+    broken &&
+    `There is no time-weighted return: up to ${broken.closing.date} the value was zero or less, or less than was lost.`;
   const flows = datedFlows(invested.flatMap(({ moves }) => moves));
   // Within one day there is no timing to weigh, and XIRR would put that day's flows at the close.
   const mwr =
@@ -120,9 +128,7 @@ function ratesOf(steps: Step[], calendarDays: number) {
     drawdown_to: fall?.trough ?? null,
     recovered_on: fall?.recovery ?? null,
     estimated: steps.some((step) => step.estimated),
-    reason: broken
-      ? `There is no time-weighted return: the value up to ${broken.closing.date} was zero or less.`
-      : mwr.reason,
+    reason: [noTwr, mwr.reason].filter(Boolean).join(" ") || null,
   };
 }
 
@@ -131,7 +137,7 @@ export function returnsOf(valuation: Valuation, period: Period): Returns {
   const within = closesWithin(valuation, period);
   if (!within) return { ...period, ...UNKNOWN, reason: "No account has a value in this period." };
   const [start, end] = within;
-  const [askedStart, askedEnd] = closesOf(period);
+  const [askedStart, askedEnd] = closesAround(valuation, period);
   const to = end < askedEnd ? end : period.to;
   const from = start > askedStart ? earlier(weekdayAfter(start), to) : period.from;
   const [start_value = null, end_value = null] = [valuation.values.get(start), valuation.values.get(end)];

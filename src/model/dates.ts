@@ -13,7 +13,7 @@ export const daysBetween = (from: Day, to: Day): number => (Date.parse(to) - Dat
 export const earlier = (a: Day, b: Day): Day => (compareText(a, b) < 0 ? a : b);
 export const later = (a: Day, b: Day): Day => (compareText(a, b) > 0 ? a : b);
 export const weekdayNumber = (day: Day): number => new Date(day).getUTCDay();
-const isWeekday = (day: Day): boolean => weekdayNumber(day) % 6 !== 0;
+export const isWeekday = (day: Day): boolean => weekdayNumber(day) % 6 !== 0;
 const twoDigits = (value: number): string => String(value).padStart(2, "0");
 
 /** Null for a date that does not exist, such as 30 February. */

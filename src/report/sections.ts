@@ -48,7 +48,7 @@ function returnsOf(data: Data, question: PageQuestion, overview: Overview | unde
   // A ledger that starts late must not pass its few weeks off as the year's.
   const named = (label: string, start: Day, { from }: { from: Day }) =>
     from > weekdayAfter(start) ? `Since ${longDate(from)}` : label;
-  const figure = (label: string, { twr, gain }: typeof periods.day): Figure => [
+  const figure = (label: string, { twr, gain }: Pick<typeof totals, "twr" | "gain">): Figure => [
     label,
     twr,
     "return",

@@ -23,11 +23,13 @@ const sumsTable = <Row extends IncomeSums>(name: string, heading: string, rows: 
 
 function premiumLines(totals: IncomeSums, open: Amount): string[] {
   const { premium_collected, premium_paid_to_close, premium_net, premium_realized, premium_assigned } = totals;
-  if (![premium_collected, premium_paid_to_close, premium_realized].some(Boolean)) return [];
+  const stillOpen = open ? ` Options still open brought in ${money(open)}.` : "";
+  if (![premium_collected, premium_paid_to_close, premium_realized].some(Boolean))
+    return [`Option premium: ${premium_net === null ? "unknown" : "none"}.${stillOpen}`];
   const assigned = premium_assigned ? `, ${money(premium_assigned)} of it by assignment` : "";
   return [
     `Option premium: ${money(premium_collected)} collected, ${money(minus(0, premium_paid_to_close))} paid to close, ${money(premium_net)} net.`,
-    `Realized on options that ended: ${money(premium_realized)}${assigned}.${open ? ` Options still open brought in ${money(open)}.` : ""}`,
+    `Realized on options that ended: ${money(premium_realized)}${assigned}.${stillOpen}`,
   ];
 }
 
@@ -42,7 +44,9 @@ export const income = view({
     ...periodOutput(),
     currency: text("Currency of all sums."),
     ...incomeSchema.shape,
-    premium_open: amount("What the options that are short now brought in, by IBKR's cost, whatever the period."),
+    premium_open: amount(
+      "What the options that are short now brought in, by IBKR's cost, whatever the period. Null without every account's positions.",
+    ),
     ...duesSchema.shape,
     maturing: maturingSchema,
     note: text("How to read these figures."),
@@ -56,11 +60,13 @@ export const income = view({
         .filter(({ option, quantity }) => option && quantity < 0)
         .map(({ cost_basis, currency }) => times(cost_basis, books.rateOn(currency, as_of))),
     );
+    const held = new Set(accounts.map(({ account_id }) => account_id));
+    const hasAllPositions = books.accounts.every(({ account_id, ended_on }) => ended_on || held.has(account_id));
     return {
       ...head,
       currency: books.currency,
       ...incomeOf(books, asked, head.as_of),
-      premium_open: accounts.length > 0 ? minus(0, sumToCents(open)) : null,
+      premium_open: hasAllPositions ? minus(0, sumToCents(open)) : null,
       ...duesOf(books),
       maturing: maturingIn(accounts, head.reference_date),
       note: OVERLAP,
@@ -125,7 +131,7 @@ export const income = view({
         answer.dividends_due_reason ??
           (dividends_due?.length === 0 && "No dividend is due. IBKR lists one only from its ex-date."),
         ...reasonsOf([totals], answer),
-        premium.length > 0 && answer.note,
+        premium.length > 1 && answer.note,
       ]),
       gapsBlock(answer),
     ];

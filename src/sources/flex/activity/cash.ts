@@ -44,7 +44,7 @@ const TYPES: [RegExp, CashEntry["type"]][] = [
   [/^(?:871\(m\) )?withholding/i, "withholding"],
   [/^(?:broker|bond) interest/i, "interest"],
   [/^(?:(?:other|broker|advisor) fees|commission adjustments)$/i, "fee"],
-  [/^deposits ?[/&] ?withdrawals$/i, "deposit"],
+  [/^(?:deposits ?[/&] ?withdrawals|bill ?pay)$/i, "deposit"],
 ];
 
 /** A cash row's description tells of the payment, and is not the instrument's name. */

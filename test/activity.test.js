@@ -66,7 +66,9 @@ test("a malformed row costs its section and not the snapshot, and is named until
   expect([as_of, covered]).toEqual(["2026-12-31", false]);
   expect(gaps).toMatchObject([{ from: "2026-12-01", to: "2026-12-31", sections: ["cash"], fix: cause }]);
   expect(gaps[0].fix).not.toContain("Tick");
+  expect(await broken.run("doctor")).toContain('amount="1,5"');
   expect(await faults(await imported(november, december("1,5"), december(1.5)))).toEqual([]);
+  expect(await (await imported(december("1,5"))).text()).toContain("Not ticked, or not readable,");
 });
 
 test("with a query for holdings alone, the totals are unknown and the boxes are named", async () => {

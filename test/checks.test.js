@@ -17,7 +17,7 @@ const BUSY = {
   trades: [...CALLED_AWAY.trades, conversion(1000, 1.1, { ibCommission: -2, ibCommissionCurrency: "EUR" })],
   optionEvents: [
     ...CALLED_AWAY.optionEvents,
-    optionEvent(DAY, option("XSP"), "Cash Settlement", 0, { proceeds: -740 }),
+    optionEvent(DAY, option("XSP"), "Cash Settlement", 0, { proceeds: -739, commisionsAndTax: -1 }),
   ],
   cashTransactions: [dividend(DAY, "KO", 51), withholding(DAY, "KO", -7.65)],
   corporateActions: [...SPLIT, corporateAction(DAY, "OLD", "TC", -10, { proceeds: 42.4 })],

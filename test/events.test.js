@@ -50,6 +50,11 @@ describe("trades", () => {
     }
   });
 
+  test("a cancellation undoes the fill that it names, not another of the same size", () => {
+    const [kept, undone] = [5, 6].map((price) => trade(DAY, "ABC", 10, price));
+    expect(events({ trades: [kept, undone, cancelling(undone)] })).toMatchObject([{ quantity: 10, amount: -50 }]);
+  });
+
   test("a cancellation is an event where its fill is before the period, or its commission was kept", () => {
     const original = trade(DAY, "ABC", 10, 5, { ibCommission: -1 });
     const trades = [original, cancelling(original)];
@@ -92,6 +97,23 @@ describe("options", () => {
     ];
     const found = events({ trades: legs.map((leg) => trade(DAY, ...leg, booked("A"))) });
     expect(found.map(({ amount }) => amount)).toEqual([-6000, -12000, -6500]);
+  });
+
+  test.each([
+    ["C", 100, -6000, "Exercised 1 KO Dec 18 60 call: bought 100 shares"],
+    ["P", -100, 6000, "Exercised 1 KO Dec 18 60 put: sold 100 shares"],
+  ])("an exercise of a long %s is one event with its shares", (right, count, amount, text) => {
+    const trades = [
+      trade(DAY, call(60, DAY, { right }), -1, 0, booked("Ex")),
+      trade(DAY, "KO", count, 60, booked("Ex")),
+    ];
+    expect(events({ trades })).toMatchObject([{ type: "exercise", amount, text }]);
+  });
+
+  test("an option event of another day than its trade is known by the trade id, and counts once", () => {
+    const expired = trade(DAY, call(70, DAY), 2, 0, booked("Ep"));
+    const optionEvents = [optionEvent("20261219", call(70, DAY), "Expiration", 2, { tradeID: expired.tradeID })];
+    expect(events({ trades: [expired], optionEvents })).toMatchObject([{ type: "expiry", quantity: 2 }]);
   });
 
   test("an index option is settled in cash, with no shares", () => {

@@ -98,6 +98,8 @@ describe("the archive", () => {
       { cashTransactions: [deposit(DAY, -1, { description: `WIRE TO ${NAME}`, clientReference: NAME })] },
     ],
     ["an advisor's fee", { cashTransactions: [cash(DAY, "Advisor Fees", -1, { description: NAME })] }],
+    ["a fee on no instrument", { cashTransactions: [cash(DAY, "Other Fees", -1, { conid: 0, description: NAME })] }],
+    ["the alias of another account", { transfers: [cashTransfer(DAY, 5, { account: "ZoArc" })] }],
     ["cash of an unknown type", { cashTransactions: [dividend(DAY, "KO", 1, { type: "Gift", description: NAME })] }],
     [
       "a transfer",

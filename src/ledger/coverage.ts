@@ -46,10 +46,8 @@ export const coverageSchema = z.object({
     z.object({
       section: z.enum(SECTIONS).describe("Our name for it."),
       box: text("What to tick in the Flex query."),
-      account_ids: list(
-        z.string(),
-        "The accounts whose statements never had it, or never in a form that could be read.",
-      ),
+      account_ids: list(z.string(), "The accounts whose statements never had it."),
+      unreadable: flag("It is ticked, but had a malformed row.").optional(),
     }),
     "Sections that the answer needs and that are not ticked. What depends on them is unknown, not nothing.",
   ),
@@ -153,7 +151,11 @@ export function coverageOf(books: Books, sections: readonly Section[]) {
       covered: gaps.length === 0 && start !== null && ids.every((id) => starts.get(id)),
       gaps,
       missing_sections: sections
-        .map((section) => ({ section, box: BOXES[section], account_ids: ids.filter((id) => !has(id, section)) }))
+        .map((section) => {
+          const account_ids = ids.filter((id) => !has(id, section));
+          const unreadable = account_ids.some((id) => statements.get(id)?.some((own) => faultIn(own, [section])));
+          return { section, box: BOXES[section], account_ids, ...(unreadable && { unreadable }) };
+        })
         .filter(({ account_ids }) => account_ids.length > 0),
       late_starts: ids
         .map((account_id) => ({ account_id, from: starts.get(account_id) ?? period.from }))

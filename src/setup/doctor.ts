@@ -4,7 +4,7 @@ import { expiryWarnings } from "../config/credentials.ts";
 import { configError } from "../config/locate.ts";
 import { planRun, readState } from "../job/plan.ts";
 import type { Job } from "../job/workspace.ts";
-import { describeGap, ledgerGaps } from "../ledger/coverage.ts";
+import { describeGap, ledgerFaults, ledgerGaps } from "../ledger/coverage.ts";
 import { newYorkDay } from "../model/dates.ts";
 import { EXIT, fileFailure, mostUrgent, toProblem } from "../model/errors.ts";
 import { TAX_TYPES } from "../model/preferences.ts";
@@ -116,8 +116,12 @@ function* accounts(data: Data): Generator<Finding> {
     );
 }
 
-const gaps = (data: Data): Finding[] =>
-  ledgerGaps(data.books()).map((gap) => warning("ledger", describeGap({ ...gap, fix: "" }).trim(), gap.fix));
+const gaps = (data: Data): Finding[] => [
+  ...ledgerFaults(data.books()).map(({ account_id, text }) =>
+    warning("ledger", `${account_id}: ${text}`, "Download those days in IBKR's portal and `import` the file."),
+  ),
+  ...ledgerGaps(data.books()).map((gap) => warning("ledger", describeGap({ ...gap, fix: "" }).trim(), gap.fix)),
+];
 
 /** Spends no Flex request. A check that fails does not stop the others. */
 export async function examine(job: Job): Promise<Finding[]> {

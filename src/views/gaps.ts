@@ -20,7 +20,8 @@ export function gapsBlock({ gaps, missing_sections, late_starts }: Omit<Coverage
   const unticked = [...groupBy(missing_sections, ({ account_ids }) => account_ids.join(", "))].map(([ids, missing]) => {
     const { length } = missing[0].account_ids;
     const boxes = boxesOf(missing.map(({ section }) => section));
-    return `Not ticked in the Flex query of ${length > 3 ? counted(length, "account") : ids}, and so unknown: ${boxes}.`;
+    const why = missing.some(({ unreadable }) => unreadable) ? "Not ticked, or not readable," : "Not ticked";
+    return `${why} in the Flex query of ${length > 3 ? counted(length, "account") : ids}, and so unknown: ${boxes}.`;
   });
   return lines("gaps", [...some(gaps.map(describeGap), "gap"), ...some(starts, "late start"), ...unticked]);
 }

@@ -1,4 +1,4 @@
-import { type Row, text } from "./rows.ts";
+import { idOf, type Row, text } from "./rows.ts";
 
 /* What is known to name no person. The readers and the archive both ask here, so that the archive reads as the original. */
 
@@ -8,7 +8,7 @@ const CHARGE = /^(?:other fees|broker fees|commission adjustments|price adjustme
 const WITHIN_IBKR = /^(?:INTERNAL|INTERCOMPANY)$/i;
 const IBKR_ACCOUNT = /^D?[UFI][\d*]+F?$/;
 
-export const namesInstrument = (row: Row): boolean => (text(row.conid) ?? text(row.symbol)) !== null;
+export const namesInstrument = (row: Row): boolean => (idOf(row.conid) ?? text(row.symbol)) !== null;
 
 /** A fee that is not for an instrument can name the user or an advisor. */
 export const isHarmlessCash = (row: Row): boolean =>
@@ -16,4 +16,4 @@ export const isHarmlessCash = (row: Row): boolean =>
 
 /** The other side of a transfer may also be an account at a bank, or an alias. */
 export const isOwnKindOfAccount = ({ type, account = "" }: Row): boolean =>
-  text(type) === null ? IBKR_ACCOUNT.test(account) : WITHIN_IBKR.test(type ?? "") && /^[\w*]+$/.test(account);
+  IBKR_ACCOUNT.test(account) && (text(type) === null || WITHIN_IBKR.test(type ?? ""));

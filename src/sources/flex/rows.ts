@@ -93,6 +93,9 @@ const isBlank = (value: string): boolean => value === "" || value === "-" || val
 export const text = (value: string | undefined): string | null =>
   value === undefined || isBlank(value) ? null : value;
 
+/** IBKR writes 0 for an id that does not apply. */
+export const idOf = (value: string | undefined): string | null => (value === "0" ? null : text(value));
+
 export const currencyOf = (value: string | undefined): string | null => text(value)?.toUpperCase() ?? null;
 
 export function amount(section: Section, row: Row, attribute: string): Amount {

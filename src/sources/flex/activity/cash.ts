@@ -3,8 +3,8 @@ import { bounded } from "../../../model/instrument.ts";
 import type { Context } from "../context.ts";
 import { optional, type Section } from "../fields.ts";
 import { isHarmlessCash, namesInstrument } from "../privacy.ts";
-import { amount, type Row, text } from "../rows.ts";
-import { type ActivitySection, BOOKED, ENTRY, entryOf, type Found, idOf, readSection } from "./entries.ts";
+import { amount, idOf, type Row, text } from "../rows.ts";
+import { type ActivitySection, BOOKED, ENTRY, entryOf, type Found, readSection } from "./entries.ts";
 
 export const CASH_TRANSACTIONS: ActivitySection = {
   label: "Cash Transactions",

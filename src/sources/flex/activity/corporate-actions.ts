@@ -3,8 +3,8 @@ import { bounded } from "../../../model/instrument.ts";
 import { minus } from "../../../model/money.ts";
 import type { Context } from "../context.ts";
 import { optional } from "../fields.ts";
-import { amount, type Row, text } from "../rows.ts";
-import { type ActivitySection, BOOKED, ENTRY, entryOf, type Found, hasCode, idOf, readSection } from "./entries.ts";
+import { amount, idOf, type Row, text } from "../rows.ts";
+import { type ActivitySection, BOOKED, ENTRY, entryOf, type Found, hasCode, readSection } from "./entries.ts";
 
 export const CORPORATE_ACTIONS: ActivitySection = {
   label: "Corporate Actions",

@@ -6,7 +6,7 @@ import type { Context } from "../context.ts";
 import { INSTRUMENT, optional, type Section } from "../fields.ts";
 import { lacking, lackOf, unticked } from "../lacks.ts";
 import { DOWNLOAD_AGAIN, refusal } from "../refusals.ts";
-import { amount, currencyOf, type Row, sectionRows, text } from "../rows.ts";
+import { amount, currencyOf, idOf, type Row, sectionRows, text } from "../rows.ts";
 
 /* What the activity sections have in common. */
 
@@ -71,9 +71,6 @@ export function readSection<Entry>(
     ? unreadable(section, missing, rows)
     : { entries: read(rows), lacks: lacking(section, rows) };
 }
-
-/** IBKR writes 0 for an id that does not apply. */
-export const idOf = (value: string | undefined): string | null => (value === "0" ? null : text(value));
 
 export const hasCode = (codes: string | undefined, code: string): boolean =>
   !!codes && codes.split(/\s*;\s*/).includes(code);

@@ -3,8 +3,8 @@ import { instrumentKey } from "../../../model/instrument.ts";
 import { groupBy } from "../../../model/lists.ts";
 import type { Context } from "../context.ts";
 import { optional } from "../fields.ts";
-import { amount, type Row } from "../rows.ts";
-import { type ActivitySection, ENTRY, entryOf, type Found, idOf, NAMED, readSection } from "./entries.ts";
+import { amount, idOf, type Row } from "../rows.ts";
+import { type ActivitySection, ENTRY, entryOf, type Found, NAMED, readSection } from "./entries.ts";
 
 export const OPTION_EVENTS: ActivitySection = {
   label: "Option Exercises, Assignments and Expirations",

@@ -5,7 +5,7 @@ import type { Context } from "../context.ts";
 import { timeOfDay } from "../dates.ts";
 import { INSTRUMENT, optional } from "../fields.ts";
 import { lacking, lackOf, unticked } from "../lacks.ts";
-import { amount, currencyOf, eachRow, type Row, text } from "../rows.ts";
+import { amount, currencyOf, eachRow, idOf, type Row, text } from "../rows.ts";
 import { comboFinder } from "./combos.ts";
 import {
   type ActivitySection,
@@ -14,7 +14,6 @@ import {
   entryOf,
   type Found,
   hasCode,
-  idOf,
   missingEssentials,
   NAMED,
   unreadable,

@@ -2,7 +2,17 @@ import { describe, expect, test } from "vitest";
 import { ledgerAttention } from "../src/ledger/attention.ts";
 import { outlookOf } from "../src/ledger/candidates.ts";
 import { earlyAssignmentScreen } from "../src/ledger/early-assignment.ts";
-import { booked, closedLot, closing, dividend, dividendDue, option, rate, trade } from "./support/activity.js";
+import {
+  booked,
+  closedLot,
+  closing,
+  corporateAction,
+  dividend,
+  dividendDue,
+  option,
+  rate,
+  trade,
+} from "./support/activity.js";
 import { booksOf } from "./support/books.js";
 import { snapshotOfXml } from "./support/snapshot.js";
 import { contract, shares, statement } from "./support/xml.js";
@@ -73,6 +83,25 @@ describe("early assignment", () => {
       ex_date_estimated: false,
       dividend_per_share: 3,
     });
+  });
+
+  test("a split since the last dividend divides it, and an earlier one does not", () => {
+    const split = (date, description = "XYZ(US1) SPLIT 4 FOR 1 (XYZ, XYZ INC, US1)") => ({
+      mark: 11,
+      corporateActions: [corporateAction(date, "XYZ", "FS", 75, { description })],
+    });
+    expect([split("20261105"), split("20261002"), split("20261105", "")].map((given) => screened(given))).toMatchObject(
+      [
+        { dividend_per_share: 0.5, early_assignment_risk: false },
+        { dividend_per_share: 2, early_assignment_risk: true },
+        { dividend_per_share: null, early_assignment_risk: null },
+      ],
+    );
+  });
+
+  test("a call with no time value is at risk from a dividend of unknown size", () => {
+    const cashTransactions = QUARTERS.map((row) => ({ ...row, description: undefined }));
+    expect(screened({ cashTransactions })).toMatchObject({ early_assignment_risk: true, dividend_per_share: null });
   });
 
   test("a missed or special dividend does not move the date, and an overdue one stays due for a week", () => {
@@ -169,6 +198,16 @@ describe("candidates", () => {
     expect(household({ positions: [shares("XYZ", 300)], trades: assignedOn("20261120") }).candidates()).toMatchObject([
       { break_even: null, break_even_reason: expect.stringContaining("run --from") },
     ]);
+  });
+
+  test("without any trade, only a holding with a short option lacks a break-even for a reason", () => {
+    const positions = [shares("XYZ", 200), contract("XYZ", -1), shares("ZZ", 100), contract("ZZ", 1)];
+    const reasons = (trades) =>
+      household({ positions, trades })
+        .candidates()
+        .map((row) => row.break_even_reason);
+    expect(reasons([])).toEqual([expect.stringContaining("run --from 2025-01-01 --to 2025-12-31"), null]);
+    expect(reasons(null)).toEqual([expect.stringContaining('Tick "Trades"'), null]);
   });
 
   test("a purchase in another account is a caution on losing shares, and a loss one on buying more", () => {

@@ -54,8 +54,12 @@ describe("Publication 550 and the rulings", () => {
     ]);
   });
 
-  test.each([true, false])("fewer shares bought before the sale wash their own count (Closed Lots: %s)", (hasLots) => {
-    const sale = sell("20140109", 40, [100, "20130926", 5000]).slice(0, hasLots ? 2 : 1);
+  const [SALE, LOT] = sell("20140109", 40, [100, "20130926", 5000]);
+  test.each([
+    ["with Closed Lots", [SALE, LOT]],
+    ["without", [SALE]],
+    ["without Cost Basis either", [{ ...SALE, cost: undefined }]],
+  ])("fewer shares bought before the sale wash their own count, %s", (_, sale) => {
     const trades = [buy("20130926", 100, 50), buy("20131219", 50, 55), buy("20131227", 25, 45), ...sale];
     expect(found({ from: "20130901", date: "20140228", trades })).toMatchObject([
       { loss_disallowed: 500, replacement_basis: 3250, replacement_held_since: "2013-09-05", certainty: "stated" },

@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
+import { coveredCalls } from "../src/views/covered-calls.ts";
+import { ask as askView } from "../src/views/view.ts";
 import { booked, closedLot, closing, dividend, option, trade, washSale } from "./support/activity.js";
 import { ask } from "./support/ask.js";
 import { connect } from "./support/mcp.js";
 import { world } from "./support/world.js";
-import { shares } from "./support/xml.js";
+import { contract, lot, shares } from "./support/xml.js";
 import { yearOf } from "./support/year.js";
 
 const put = option("KO", { right: "P", strike: 50, expiry: "20261120" });
@@ -35,6 +37,29 @@ async function household(more) {
   await home.import(yearOf({ ...TAXABLE, ...more }, { ...ROTH, ...more }));
   return home;
 }
+
+test("a stock whose lots are all written still has the strike that avoids a loss", async () => {
+  const terms = { strike: 45, expiry: "20270115" };
+  const home = await world({ at: "2027-01-01T14:00:00Z" });
+  const trades = [
+    trade("20260105", "KO", 200, 50, { ibCommission: -1 }),
+    trade("20261201", option("KO", terms), -2, 1.5, { ibCommission: -1.4 }),
+    trade("20260105", "PEP", 100, 60),
+    trade("20260205", "PEP", 100, 40),
+  ];
+  const lots = [lot("PEP", 100, "20260105", { costBasisPrice: 60 }), lot("PEP", 100, "20260205")];
+  const positions = [shares("KO", 200), contract("KO", -2, terms), shares("PEP", 200, { costBasisPrice: 50 }), ...lots];
+  await home.import(yearOf({ trades, positions }));
+  const asked = (question) => askView(coveredCalls, home.reader(), question);
+  const text = (symbol) => JSON.stringify(coveredCalls.blocks(asked({ symbol }).answer, { symbol }));
+  // (10,001 - 298.60) / 200
+  expect(asked({}).answer.not_candidates).toMatchObject([{ symbol: "KO", break_even: 48.512 }]);
+  expect(text("KO")).toContain("A strike of 48.52 USD or more avoids a loss, counting premium.");
+  expect(text("PEP")).toMatch(
+    /A strike of 50.00 USD or more avoids a loss, at average cost.* Below 60.00, the next lot/,
+  );
+  expect(asked({ date: "2026-12-31" }).answer.not_candidates).toMatchObject([{ break_even: null }]);
+});
 
 test("a campaign has its last events, and all of them for a symbol", async () => {
   const data = (await household()).reader();

@@ -20,20 +20,23 @@ import { view } from "./view.ts";
 const LOTS = ["symbol", "quantity", "covered_call_lots", "covered_call_lots_available", "covered_call_reason"] as const;
 const STRIKE = ["currency", "cost_per_share", "break_even", "break_even_reason", "wash_sale_caution"] as const;
 
+type Strike = Pick<Candidate, (typeof STRIKE)[number]> & Partial<Candidate>;
+
+/** Up to the cent, since half a cent less is a loss. */
+const atLeast = (price: number): string => money(Math.ceil(times(Math.max(price, 0), 100) ?? 0) / 100);
+
 function safeStrike({
   break_even,
   break_even_reason,
   cost_per_share,
+  next_lot_cost_per_share: next,
   currency,
-}: Pick<Candidate, (typeof STRIKE)[number]>) {
+}: Strike) {
   const price = break_even_reason ? null : (break_even ?? cost_per_share);
-  const basis =
-    break_even === null ? "at average cost. The ledger shows no premium on these shares" : "counting premium";
-  // Rounded up, since half a cent less is a loss.
-  return (
-    price !== null &&
-    `A strike of ${money(Math.ceil(times(Math.max(price, 0), 100) ?? 0) / 100)} ${currency ?? ""} or more avoids a loss, ${basis}.`
-  );
+  if (price === null) return null;
+  const basis = break_even === null ? "at average cost: the ledger shows no premium on it" : "counting premium";
+  const lot = next && next > price ? ` Below ${atLeast(next)}, the next lot is sold under its tax cost.` : "";
+  return `A strike of ${atLeast(price)} ${currency ?? ""} or more avoids a loss, ${basis}.${lot}`;
 }
 
 const note = (row: Candidate): string =>

@@ -70,6 +70,10 @@ describe("early assignment", () => {
     expect(cases.map((given) => screened(given).early_assignment_risk)).toEqual([false, false, false, false]);
   });
 
+  test("a dividend that goes ex on the day of expiry counts", () => {
+    expect(screened({ expiry: "20270104" }).early_assignment_risk).toBe(true);
+  });
+
   test("without two ex-dates, or without a mark, it is unknown", () => {
     const undated = QUARTERS.map((row) => ({ ...row, exDate: undefined }));
     for (const given of [{ cashTransactions: undated }, { cashTransactions: QUARTERS.slice(2) }, { mark: 0 }])
@@ -90,7 +94,7 @@ describe("early assignment", () => {
       mark: 11,
       corporateActions: [corporateAction(date, "XYZ", "FS", 75, { description })],
     });
-    expect([split("20261105"), split("20261002"), split("20261105", "")].map((given) => screened(given))).toMatchObject(
+    expect([split("20261005"), split("20261002"), split("20261105", "")].map((given) => screened(given))).toMatchObject(
       [
         { dividend_per_share: 0.5, early_assignment_risk: false },
         { dividend_per_share: 2, early_assignment_risk: true },
@@ -192,6 +196,22 @@ describe("candidates", () => {
     expect(household({ positions, trades: assignedOn("20261120") }).candidates()).toMatchObject([
       { break_even: 48.01, break_even_reason: null, wash_sale_caution: null },
     ]);
+  });
+
+  test("the break-even is that of the open campaign, not of an earlier one", () => {
+    const old = option("XYZ", { right: "P", expiry: "20260220" });
+    const earlier = [
+      trade("20260105", old, -1, 3),
+      trade("20260220", old, 1, 0, { ...booked("Ep"), ...closing(-300, 300) }),
+    ];
+    const trades = [...earlier, ...assignedOn("20261120")];
+    expect(household({ positions: [shares("XYZ", 100)], trades }).candidates()).toMatchObject([{ break_even: 48.01 }]);
+  });
+
+  test("shares with a gain have no caution, though the call written on others would sell at a loss", () => {
+    const positions = [shares("XYZ", 200, { costBasisPrice: 45 }), contract("XYZ", -1, { strike: 40 })];
+    const bought = roth({ positions: [shares("XYZ", 40)], trades: [trade("20261221", "XYZ", 40, 50)] });
+    expect(household({ positions }, bought).candidates()).toMatchObject([{ wash_sale_caution: null }]);
   });
 
   test("a campaign that began before the ledger has none, and says how to get it", () => {

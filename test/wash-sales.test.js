@@ -405,6 +405,38 @@ describe("looking ahead", () => {
   });
 });
 
+describe("at the edges", () => {
+  test("a sale on the first day of the period is in it", () => {
+    const trades = [buy("20260301", 100), ...sell("20260310", 40, [100, "20240301", 5000])];
+    expect(amounts({ trades }, { period: { from: "2026-03-10", to: "2026-03-10" } })).toEqual([1000]);
+  });
+
+  test("a stock that only an account of unknown tax type has is searched", () => {
+    const settings = { U1: { tax_type: "unknown" } };
+    expect(found({ trades: [...LOSS, buy("20261216", 100)] }, { settings })).toMatchObject([
+      { loss_disallowed: 1000, flag: "unknown_tax_type" },
+    ]);
+  });
+
+  test("a sale on the day of a split is in the old shares", () => {
+    const split = corporateAction("20261215", "XYZ", "FS", 100, { description: "XYZ(US1) SPLIT 2 FOR 1 (XYZ)" });
+    const roth = { ...ROTH, trades: [buy("20260105", 100), buy("20261216", 100, 20)], corporateActions: [split] };
+    expect(found([{ trades: LOSS }, roth])).toMatchObject([{ shares: 50, loss_disallowed: 500 }]);
+  });
+
+  test("a put that expires on the thirtieth day expires in the window", () => {
+    const roth = { ...ROTH, positions: [contract("XYZ", -1, { right: "P", expiry: "20270114" })] };
+    expect(ask([{ trades: LOSS, positions: [] }, roth]).puts_at_risk).toMatchObject([{ expires_in_window: true }]);
+  });
+
+  test("each of several calls adds only its own premium to the strike", () => {
+    const positions = [shares("XYZ", 200, { markPrice: 61, costBasisPrice: 60 }), contract("XYZ", -2, { strike: 55 })];
+    const roth = { ...ROTH, trades: [buy("20261221", 200)], positions: [shares("XYZ", 200)] };
+    // 200 x (60 - 55 - 2)
+    expect(ask([{ positions }, roth]).do_not_sell).toMatchObject([{ shares: 200, loss_at_risk: 600 }]);
+  });
+});
+
 describe("the limits of an answer", () => {
   test("choosing an account narrows what is shown, and not what is matched", () => {
     const accounts = [{ trades: LOSS }, { ...ROTH, trades: [buy("20261220", 40)] }, { id: "U3" }];

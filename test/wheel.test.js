@@ -8,6 +8,7 @@ import {
   dividend,
   option,
   optionEvent,
+  rate,
   trade,
   transfer,
   withholding,
@@ -229,6 +230,12 @@ describe("following the stock", () => {
       shares: 100,
       break_even: 48.01,
     });
+  });
+
+  test("past a commission in another currency", () => {
+    const sold = trade("20260105", put, -1, 2, { ibCommission: -2, ibCommissionCurrency: "EUR", netCash: 200 });
+    const rates = [rate("20260105", "EUR", "USD", 1.25)];
+    expect(only({ trades: [sold, expired("20260220", put)], rates }).profit).toBe(197.5);
   });
 
   test("past a cancelled fill", () => {

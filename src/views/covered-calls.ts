@@ -20,7 +20,7 @@ import { view } from "./view.ts";
 const LOTS = ["symbol", "quantity", "covered_call_lots", "covered_call_lots_available", "covered_call_reason"] as const;
 const STRIKE = ["currency", "cost_per_share", "break_even", "break_even_reason", "wash_sale_caution"] as const;
 
-type Strike = Pick<Candidate, (typeof STRIKE)[number]> & Partial<Candidate>;
+type Strike = Pick<Candidate, (typeof STRIKE)[number]> & { next_lot_cost_per_share?: number | null };
 
 /** Up to the cent, since half a cent less is a loss. */
 const atLeast = (price: number): string => money(Math.ceil(times(Math.max(price, 0), 100) ?? 0) / 100);

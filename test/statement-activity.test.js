@@ -124,7 +124,7 @@ describe("the period as a whole", () => {
         from: "2026-01-01",
         broker_entity: "IBLLC-US",
         opened_on: "2019-03-15",
-        nav_change: { flows: 400, market: 40.3, income: 9, tax: -1.35, costs: -2, unclear: null, twr: 0.032821 },
+        nav_change: { flows: 400, unclear: null, twr: 0.032821 },
         cash_report: [{ currency: "USD", opening: 3, closing: 4 }],
         dividends_due: [{ gross_amount: 51, net_amount: 43.35, pay_date: "2027-01-15" }],
       },

@@ -67,18 +67,10 @@ const tradeSchema = row.extend({
   washes: list(washSchema, "IBKR's own wash-sale adjustments."),
 });
 
-export const CASH_TYPES = [
-  "dividend",
-  "payment_in_lieu",
-  "withholding",
-  "interest",
-  "fee",
-  "deposit",
-  "other",
-] as const;
-
 const cashEntrySchema = row.extend({
-  type: z.enum(CASH_TYPES).describe("A withdrawal is a negative `deposit`. Only that type is money from outside."),
+  type: z
+    .enum(["dividend", "payment_in_lieu", "withholding", "interest", "fee", "deposit", "other"])
+    .describe("A withdrawal is a negative `deposit`. Only that type is money from outside."),
   broker_type: maybeText("IBKR's own word for it."),
   instrument: instrumentSchema.nullable(),
   amount: number("Dividends are gross. A reversal has the opposite sign."),
@@ -160,16 +152,12 @@ const rateSchema = z.object({
   rate: number("Units of `to` for one of `from`."),
 });
 
-/** IBKR's own walk from opening to closing value, in the base currency. */
+/** IBKR's own figures for the period, in the base currency. */
 const navChangeSchema = z.object({
   start_value: amount("At the close before the period."),
   end_value: amount("At the last close."),
   flows: amount("Deposits, withdrawals and transfers."),
-  market: amount("Moves in prices and exchange rates."),
-  income: amount("Dividends and interest, with the change in their accruals."),
-  tax: amount("Withholding and transaction taxes."),
-  costs: amount("Commissions and fees."),
-  unclear: amount("Parts that belong to none of these for certain."),
+  unclear: amount("Parts that may or may not be flows, such as stock grants."),
   twr: amount("IBKR's time-weighted return, as a fraction."),
 });
 

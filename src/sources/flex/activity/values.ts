@@ -12,15 +12,6 @@ const names = (list: string): string[] => list.trim().split(/\s+/);
 const PARTS = {
   flows: names(`depositsWithdrawals internalCashTransfers assetTransfers debitCardActivity billPay donations
     linkingAdjustments paxosTransfers`),
-  market: names(`mtm realized changeInUnrealized costAdjustments transferredPnlAdjustments mtmAtPaxos fxTranslation
-    netFxTrading corporateActionProceeds`),
-  income: names(`dividends interest otherIncome changeInDividendAccruals changeInInterestAccruals
-    changeInIncentiveCouponAccruals`),
-  tax: names(`withholdingTax withholding871m withholdingTaxCollected transactionTax salesTax billableSalesTax
-    taxReceivables changeInCGTWithholdingAccruals`),
-  costs: names(`commissions forexCommissions commissionsAtPaxos commissionCreditsRedemption commissionReceivables
-    advisorFees brokerFees clientFees otherFees referralFee feesReceivables softDollars changeInBrokerFeeAccruals
-    changeInLiteSurchargeAccruals`),
   unclear: names("grantActivity excessFundSweep carbonCredits other"),
 };
 
@@ -55,10 +46,6 @@ export function readNavChange(all: Row[]): Statement["nav_change"] {
     start_value: of("startingValue"),
     end_value: of("endingValue"),
     flows: part(PARTS.flows),
-    market: part(PARTS.market),
-    income: part(PARTS.income),
-    tax: part(PARTS.tax),
-    costs: part(PARTS.costs),
     unclear: part(PARTS.unclear),
     twr: rows.length === 1 ? times(of("twr"), 0.01) : null,
   };

@@ -1,4 +1,5 @@
 import type { CorporateAction } from "../../model/activity.ts";
+import type { Day } from "../../model/dates.ts";
 import type { Instrument } from "../../model/instrument.ts";
 import { compareText, groupBy } from "../../model/lists.ts";
 import { parseOptionSymbol, plainTicker, tickerOfRoot } from "../../model/option-symbol.ts";
@@ -45,12 +46,11 @@ export function stockFinder(books: Books, accounts: Account[]) {
   const byName = new Map<string, Stock>();
   const byContract = new Map<string, Stock>();
   const fresh = (symbol: string, currency: string | null): Stock => ({ symbol, currency, tickers: new Set() });
-  const rows = [...books.fills, ...books.transfers, ...books.corporate_actions];
-  const shares = rows
-    .filter(({ instrument }) => instrument && isShares(instrument))
-    .sort((a, b) => compareText(a.date, b.date))
-    .flatMap(({ instrument }) => instrument ?? [])
-    .concat(accounts.flatMap(({ positions }) => positions.filter(isShares)));
+  const rows = [books.fills, books.transfers, books.corporate_actions]
+    .flatMap((list: { date: Day; instrument: Instrument | null }[]) =>
+      list.filter(({ instrument }) => instrument && isShares(instrument)),
+    )
+    .sort((a, b) => compareText(a.date, b.date));
 
   for (const [old, next] of successors(books.corporate_actions)) {
     const stock = byId.get(old) ?? byId.get(next) ?? fresh("", null);
@@ -69,7 +69,8 @@ export function stockFinder(books: Books, accounts: Account[]) {
     byName.set(name, stock);
     return stock;
   }
-  for (const instrument of shares) if (instrument.conid) learn(instrument);
+  for (const { instrument } of rows) if (instrument?.conid) learn(instrument);
+  for (const { positions } of accounts) for (const held of positions) if (held.conid && isShares(held)) learn(held);
 
   /** An adjusted option can get an underlying of its own, with a new id and the root for a name. */
   function underlyingOf({ option, currency }: Instrument): Stock | undefined {

@@ -64,17 +64,14 @@ export function takeLot({ shares, gain, cost, openedOn, heldSince, among }: Brok
   if (left > DUST) taken.push({ shares: left, loss: 0, heldSince: null, isFlagged: false });
 
   // Its cost shows how much IBKR has added, even where the Wash Sales option is not ticked. A cent is only rounding.
-  const ours = sum(taken.map((part) => times(part.loss, part.shares))) ?? 0;
+  const ours = taken.some(({ loss }) => loss) ? (sum(taken.map((part) => times(part.loss, part.shares))) ?? 0) : 0;
   const theirs = ours && (sum(taken.map((part) => times(minus(cost, part.from?.deal.paid ?? cost), part.shares))) ?? 0);
   const lacking = theirs < 0.01 ? 1 : ours - theirs < 0.01 ? 0 : 1 - theirs / ours;
-  return taken.map((part) => ({
-    shares: part.shares,
-    gain: part.loss ? minus(gain, times(part.loss, lacking)) : gain,
-    openedOn: openedOn ?? (part.from?.deal.fill ? part.from.deal.date : null),
-    heldSince: part.heldSince ?? heldSince ?? openedOn ?? (part.from?.deal.fill ? part.from.deal.date : null),
-    from: part.from,
-    isFlagged: part.isFlagged,
-  }));
+  return taken.map(({ shares, loss, from, isFlagged, heldSince: carriedSince }) => {
+    const opened = openedOn ?? from?.deal.fill?.date ?? null;
+    const own = loss ? minus(gain, times(loss, lacking)) : gain;
+    return { shares, gain: own, openedOn: opened, heldSince: carriedSince ?? heldSince ?? opened, from, isFlagged };
+  });
 }
 
 /** A closing trade's gain before IBKR disallows any. A wholly disallowed loss reads 0 where Wash Sales is not ticked. */

@@ -59,8 +59,12 @@ export function washSales(
   );
   const payDays = ({ symbol }: Stock) => due.get(symbol)?.flatMap(({ pay_date }) => pay_date ?? []) ?? [];
 
-  const windows = new Map([...new Set(books.fills.map(({ date }) => date))].map((day) => [day, windowAround(day)]));
-  const windowOf = (day: Day) => windows.get(day) ?? windowAround(day);
+  const windows = new Map<Day, Period>();
+  const windowOf = (day: Day) => {
+    const days = windows.get(day) ?? windowAround(day);
+    windows.set(day, days);
+    return days;
+  };
 
   const results = familiesAsked(tracks, parties, earlier(period.from, recently), symbol).flatMap((family) => {
     const stocks = [...groupBy(family, ({ stock }) => stock)].map(([stock, own]) => ({

@@ -6,7 +6,7 @@ import { nav } from "./support/activity.js";
 import { ask } from "./support/ask.js";
 import { accountsOn, deleteDerived, ids, morningAfter, tickUntil } from "./support/days.js";
 import { codes } from "./support/snapshot.js";
-import { cli, MAIN, SPOUSE, world } from "./support/world.js";
+import { cli, MAIN, SPOUSE, temporaryFolder, world } from "./support/world.js";
 import { shares, statement } from "./support/xml.js";
 
 const small = { id: "U1", cash: 100_000 };
@@ -208,4 +208,31 @@ test("a past date counts days from that date", async () => {
   expect(ask(w.reader(), "positions", { date: "2026-12-21" }).positions).toMatchObject([
     { option: { days_to_expiry: 1, expired_unsettled: false } },
   ]);
+});
+
+test("a login in the environment does not drop those that the folder remembers", async () => {
+  const w = await world({ flex: { logins: [MAIN, SPOUSE] } });
+  await morningAfter(w, "2026-12-30", [small], [large]);
+  const env = { IBKR_FLEX_TOKEN: "unused-token", IBKR_FLEX_QUERY_ID: MAIN.query_id };
+  await cli(temporaryFolder(), ["rebuild", "--data-dir", w.data], { env });
+  expect([w.json("status.json").command, standing(w)]).toEqual(["rebuild", [1e6, true]]);
+});
+
+test("an included account that its companions have left behind is not added to them", async () => {
+  const w = await world({ accounts: { U2: { include: true } } });
+  await w.import(accountsOn("2027-01-04", [small, large]));
+  await morningAfter(w, "2027-01-05", [both]);
+  expect([standing(w), totals(w)]).toEqual([
+    [1e6, false],
+    [1e6, 1e6],
+  ]);
+});
+
+test("a new query that lacks an account of the old one is asked once more", async () => {
+  const w = await world();
+  await morningAfter(w, "2027-01-04", [small, large]);
+  w.config.flex.logins = [{ ...MAIN, query_id: "333" }];
+  await morningAfter(w, "2027-01-05", undefined, [small]);
+  await tickUntil(w, "2027-01-06T20:00Z");
+  expect(asked(w)).toEqual(["05T14:00", "06T14:00", "06T15:00"]);
 });

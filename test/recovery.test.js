@@ -1,10 +1,10 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { errorReply } from "../src/demo/flex-service.ts";
 import { importFiles } from "../src/job/import.ts";
 import { isDue } from "../src/job/plan.ts";
-import { deposit } from "./support/activity.js";
+import { deposit, nav } from "./support/activity.js";
 import { ask } from "./support/ask.js";
 import { accountsOn, deleteDerived, morningAfter, tickUntil } from "./support/days.js";
 import { codes } from "./support/snapshot.js";
@@ -186,4 +186,40 @@ describe("a date in the future", () => {
     expect([(await w.run({ ifDue: true })).exit_code, w.json().as_of]).toEqual([0, "2027-01-05"]);
     expect(ask(w.reader(), "history").history.at(-1).date).toBe("2027-01-05");
   });
+});
+
+test("history and returns take the value of the statement that the snapshot took, until a later one restates that day", async () => {
+  const w = await world();
+  const stating = (date, time, ...rows) => statement({ date, nav: rows, header: { whenGenerated: time } });
+  w.statement = () => stating("20270104", "20270105;090000", nav("20270104", 1000));
+  await w.run();
+  await w.import(stating("20270104", "20270105;060000", nav("20270104", 1500)), true);
+  const values = () => ask(w.reader(), "history").history.map(({ net_liquidation }) => net_liquidation);
+  expect([values(), ask(w.reader(), "performance").totals.end_value]).toEqual([[1500], 1500]);
+  await w.import(stating("20270105", "20270106;060000", nav("20270104", 1600), nav("20270105", 1700)));
+  expect(values()).toEqual([1600, 1700]);
+});
+
+test("a reader says when the archive has more than the ledger, and without latest.json gives no total", async () => {
+  const w = await world();
+  await w.import(statement({}));
+  rmSync(join(w.data, "ledger"), { recursive: true });
+  expect(codes(ask(w.reader(), "activity"))).toContain("ledger_behind");
+  rmSync(join(w.data, "latest.json"));
+  expect(await w.cli(["show"])).toMatchObject({ code: 66, stderr: expect.stringContaining("rebuild") });
+});
+
+test("what a wrong clock published is replaced at the next tick, with no request", async () => {
+  const w = await world({ gateway: {} });
+  await w.run();
+  w.clock.set("2028-01-05T16:00Z");
+  await w.run({ sources: ["gateway"] });
+  w.clock.set("2027-01-05T15:00Z");
+  for (const file of rawFiles(w)) utimesSync(file, 4e9, 4e9);
+  await w.run({ ifDue: true });
+  expect([w.json().as_of, w.steps("SendRequest").length, isDue(w.job().config, w.clock.now(), {})]).toEqual([
+    "2027-01-04",
+    1,
+    false,
+  ]);
 });

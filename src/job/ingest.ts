@@ -91,7 +91,8 @@ export function openIntake(workspace: Workspace, start: "catch_up" | "rebuild") 
   function readAgain({ file, as_of, source, login }: RawFile): void {
     if (source === "cpapi_live") {
       const live = reread(file, (bytes) => readArchive(bytes, as_of));
-      if (live) storeLive(live, file, start);
+      // An archive of format 1 has no time, and must not pass for the newest reading of its day.
+      if (live) storeLive({ ...live, fetched_at: live.fetched_at ?? `${as_of}T00:00:00.000Z` }, file, start);
       return;
     }
     const read = reread(file, (bytes) => readStatement(openDocument(bytes)));
@@ -115,8 +116,9 @@ export function openIntake(workspace: Workspace, start: "catch_up" | "rebuild") 
       const compressing = compress(forArchive(received));
       const read = readStatement(document);
       const { statements } = read.activity;
-      if (login && !statements.every(({ has_positions }) => has_positions)) throw noPositions();
       const as_of = statements.map(({ to }) => to).reduce(later);
+      // An account that was closed during the period need not have the section.
+      if (login && statements.some(({ to, has_positions }) => to === as_of && !has_positions)) throw noPositions();
       if (as_of > lastPossibleDay(clock.now())) {
         const fix = "Check this machine's clock, and the query's Date Format.";
         throw refusal("dated_in_future", `The statement is dated ${as_of}, which is after tomorrow.`, fix);

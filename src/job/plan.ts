@@ -170,7 +170,7 @@ export function planRun(config: Config, state: State, now: number, options: RunO
     // A source that has served makes those after it needless.
     if (hasServed) break;
   }
-  // A run that was killed after the download has left work that needs no request.
+  // That is work which needs no request.
   if (state.served.isUnpublished && logins.some((plan) => plan.upToDate)) chances.push(now);
   const isRefused = ({ token }: LoginPlan) => token && state.requests.tokens[token.hash]?.refused;
   const halted = !order.includes("gateway") && logins.every(isRefused);

@@ -21,6 +21,15 @@ function statedCustomerTypes(rows: HistoryRow[]) {
   return (id: string) => types.get(id);
 }
 
+/** How a stored observation came, which reading its reply again does not change. In format 1, an import beside fetched ones may have been forced. */
+function arrivalOf({ origin, fetched_at, forced, broker }: Observation, isBesideFetched: boolean) {
+  return {
+    origin,
+    fetched_at,
+    forced: forced || (origin === "file" && broker.generated_at === null && isBesideFetched) || undefined,
+  };
+}
+
 /** Keeps snapshots/ and its index. Observations are merged into the files of their dates, and no account is ever removed. */
 export function openRecorder({ folder, clock, settings, onDamage }: Workspace, build: Builder, afresh: boolean) {
   const summarizer = summarizerFor(settings.preferences, build);
@@ -55,17 +64,15 @@ export function openRecorder({ folder, clock, settings, onDamage }: Workspace, b
     if (winners.length === 0) return kept;
     const stored = unlessDamaged(() => readDay(folder, key), onLoss);
     const merged = new Map(stored?.accounts.map((account) => [account.account_id, account]));
+    const hasFetched = stored?.accounts.some(({ origin }) => origin !== "file") ?? false;
     for (const observation of winners) {
       const before = merged.get(observation.account_id);
-      const isSameReply = isReread && before?.raw_files[0] === observation.raw_files[0];
-      const displaces =
-        observation.origin === "file" &&
-        before &&
-        (before.forced || (occasion === "forced" && before.origin !== "file"));
+      const isImported = observation.origin === "file" && before !== undefined;
+      const forced = isImported && (before.forced || (occasion === "forced" && before.origin !== "file"));
+      const isSameReply = isReread && before !== undefined && before.raw_files[0] === observation.raw_files[0];
       merged.set(observation.account_id, {
         ...observation,
-        forced: displaces || undefined,
-        ...(before && isSameReply && { origin: before.origin, fetched_at: before.fetched_at, forced: before.forced }),
+        ...(isSameReply ? arrivalOf(before, hasFetched) : { forced: forced || undefined }),
       });
     }
     // The earlier days of a download fill the history, and are counted from their own dates as imports are.

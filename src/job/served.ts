@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { HOUR } from "../model/clock.ts";
 import { type Day, lastPossibleDay } from "../model/dates.ts";
 import { type LoginKey, loginKey } from "../model/preferences.ts";
 import { isOfLogin } from "../portfolio/deliveries.ts";
@@ -8,11 +9,12 @@ import { dayKey } from "../store/history.ts";
 import { rawFiles } from "../store/raw.ts";
 import { hasFile } from "../store/read.ts";
 import { untaggedDeliveries } from "../store/settings.ts";
+import { readStatus } from "../store/state.ts";
 
 export interface Served {
   /** The date of the newest statement that the login's present query has delivered. */
   lastOf(login: LoginKey): Day | undefined;
-  /** The newest fetched statement has not reached snapshots/ or latest.json. */
+  /** latest.json lacks the newest statement, or was made by a release without settings.json or under a wrong clock. */
   isUnpublished: boolean;
 }
 
@@ -20,7 +22,11 @@ export interface Served {
 export function servedIn(folder: string, logins: LoginKey[], now: number): Served {
   const last = lastPossibleDay(now);
   const hasDay = (as_of: Day) => hasFile(folder, pathOf(KINDS.snapshot, dayKey({ as_of, source: "flex_backup" })));
-  const writtenAt = (file: string) => statSync(join(folder, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  // File times are the system's, and one in the future tells nothing.
+  const writtenAt = (file: string) => {
+    const time = statSync(join(folder, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    return time > Date.now() + HOUR ? 0 : time;
+  };
   const fetched = rawFiles(folder).filter(({ login, as_of }) => login && as_of <= last);
   const untagged = untaggedDeliveries(folder)
     .filter(({ as_of }) => as_of <= last && hasDay(as_of))
@@ -30,6 +36,9 @@ export function servedIn(folder: string, logins: LoginKey[], now: number): Serve
   return {
     lastOf: (login) =>
       [...untagged, ...fetched].findLast((delivery) => isOfLogin(loginKey(login), keys, delivery.login))?.as_of,
-    isUnpublished: newest.some(({ file, as_of }) => !hasDay(as_of) || writtenAt(file) > writtenAt(KINDS.latest.path)),
+    isUnpublished:
+      newest.some(({ file, as_of }) => !hasDay(as_of) || writtenAt(file) > writtenAt(KINDS.latest.path)) ||
+      !hasFile(folder, KINDS.settings.path) ||
+      (readStatus(folder)?.started_at.slice(0, 10) ?? last) > last,
   };
 }

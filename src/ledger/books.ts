@@ -1,6 +1,7 @@
 import type { Activity, DailyValue, Rate, Trade } from "../model/activity.ts";
 import type { Day } from "../model/dates.ts";
 import { compareText } from "../model/lists.ts";
+import { cents } from "../model/money.ts";
 import type { TaxType } from "../model/preferences.ts";
 import { corrected } from "./fills.ts";
 import type { Ledger, LedgerStatement } from "./ledger.ts";
@@ -53,8 +54,16 @@ function listsOf(lists: Lists, accounts: BookAccount[]): Lists {
   };
 }
 
-function withSnapshots(stated: DailyValue[], stored: DailyValue[]): DailyValue[] {
-  const byDay = new Map([...stored, ...stated].map((value) => [`${value.date} ${value.account_id}`, value]));
+/** Among statements that end on a day, the snapshots have chosen. A later statement can still restate that day. */
+function withSnapshots({ values, statements }: Ledger, stored: DailyValue[]): DailyValue[] {
+  const keyOf = (value: DailyValue) => `${value.date} ${value.account_id}`;
+  const lastDays = new Set(statements.map(({ raw_file, to, account_id }) => `${to} ${account_id} ${raw_file}`));
+  const byDay = new Map(stored.map((value) => [keyOf(value), value]));
+  for (const value of values) {
+    const key = keyOf(value);
+    const differs = (byDay.get(key)?.net_liquidation ?? cents(value.net_liquidation)) !== cents(value.net_liquidation);
+    if (!differs || !lastDays.has(`${key} ${value.tag.raw_file}`)) byDay.set(key, value);
+  }
   return [...byDay.values()].sort((a, b) => compareText(a.date, b.date) || compareText(a.account_id, b.account_id));
 }
 
@@ -66,7 +75,7 @@ export function openBooks(
   snapshots: { values: DailyValue[]; rates: Rate[] },
 ): Books {
   const lists = listsOf(
-    { ...ledger, ...withoutReplaced(ledger), values: withSnapshots(ledger.values, snapshots.values) },
+    { ...ledger, ...withoutReplaced(ledger), values: withSnapshots(ledger, snapshots.values) },
     accounts,
   );
   const { statements, trades, cash } = lists;

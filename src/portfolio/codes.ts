@@ -56,6 +56,7 @@ export const ATTENTION = {
   dated_in_future: ["warning", "Stored data is dated after tomorrow, and is ignored."],
   archive_unreadable: ["warning", "A statement in `raw/` could not be read again, so the ledger may lack it."],
   config_ignored: ["warning", "The config is not valid, so an answer went by the settings that the folder remembers."],
+  ledger_behind: ["warning", "`raw/` has statements that the ledger lacks. Added at the time of reading."],
   ledger_gap: ["warning", "The ledger lacks weekdays of the last 60 days."],
   activity_unreadable: ["warning", "A statement had a malformed row of activity, so the ledger lacks that part of it."],
   unexplained_change: ["warning", "Cash or a quantity changed by more than the ledger's events explain."],

@@ -73,10 +73,16 @@ export function householdAttention(household: Household, present: Set<string>): 
 /** The names of the logins whose newest delivery lacks an account, has one behind, or has unfinished profit figures. */
 export function unsettledLogins({ logins, accounts }: Household, current: Observation[]): Set<string> {
   const held = new Map(current.map((observation) => [observation.account_id, observation]));
+  const isMissing = (id: string) => accounts.get(id)?.standing === "missing";
+  // One that no present query has ever delivered could be any login's.
+  const hasStray = [...accounts.keys()].some(
+    (id) => isMissing(id) && ![...logins.values()].some((supply) => supply?.ever.has(id)),
+  );
   const isUnsettled = ({ ever, as_of }: Supply) =>
+    hasStray ||
     [...ever].some((id) => {
       const own = held.get(id);
-      return accounts.get(id)?.standing === "missing" || (own && (own.as_of < as_of || own.broker.profit_pending));
+      return isMissing(id) || (own && (own.as_of < as_of || own.broker.profit_pending));
     });
   return new Set([...logins].flatMap(([name, supply]) => (supply && isUnsettled(supply) ? name : [])));
 }

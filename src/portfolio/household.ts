@@ -82,10 +82,13 @@ export function householdOf(
   const hasReal = listed.some((id) => !isPaper(id));
   const isOut = (id: string) => include(id) === false || (hasReal && isPaper(id) && !include(id));
   const wanted = new Set(listed.filter((id) => !isOut(id)));
-  // Its assets may be in the account that goes on, so it is not carried over.
-  const stopped = new Set(
-    statements.flatMap(stoppedIn).flatMap(([id, last]) => (dossiers.get(id)?.last === last ? id : [])),
-  );
+  // An account that stops while its companions go on is not carried over, even if included: its assets may be in one of them.
+  const supplied = new Set(ofLogins.flatMap(delivered));
+  const isLeftBehind = (id: string) => !supplied.has(id) && ofLogins.every(({ as_of }) => lastHeld(id) < as_of);
+  const stopped = new Set([
+    ...statements.flatMap(stoppedIn).flatMap(([id, last]) => (dossiers.get(id)?.last === last ? id : [])),
+    ...[...withCompanions(supplied, statements, isOut)].filter(isLeftBehind),
+  ]);
   const onceDelivered = supplies.flatMap(({ ever }) => [...ever]).filter((id) => !isOut(id));
   const expected = withCompanions([...wanted, ...onceDelivered], statements, isOut);
   const onceFetched = new Set(accountsIn(statements.filter(({ fetched }) => fetched)));

@@ -29,10 +29,11 @@ export function reasonToKeep(
     return occasion === "catch_up" && asFinished ? "stored" : undefined;
   if (!asFinished) return stored.profit_pending ? undefined : "finished";
   if (isReread && stored.forced) return "stored";
-  if (stored.origin === "file" && other.origin !== "file") return undefined;
+  // Format 1 recorded neither when a statement was made, nor that an import was forced.
+  const isUndated = isReread && stored.generated_at === null;
+  if (stored.origin === "file" && other.origin !== "file") return isUndated ? "stored" : undefined;
   if (stored.origin !== "file" && other.origin === "file") return occasion === "forced" ? undefined : "fetched";
-  // Format 1 did not record when a statement was made, so only a rebuild, which reads both, can tell.
-  if (occasion === "catch_up" && stored.generated_at === null) return "stored";
+  if (isUndated && occasion === "catch_up") return "stored";
   const order = compareText(stored.generated_at, other.generated_at);
   return order > 0 ? "later" : order === 0 && isReread ? "stored" : undefined;
 }

@@ -1,6 +1,7 @@
 import { type Books, booksOfAccounts } from "../ledger/books.ts";
 import { type Day, newYorkDay } from "../model/dates.ts";
 import { distinct } from "../model/lists.ts";
+import { notice } from "../portfolio/attention.ts";
 import { householdAttention, type Sourced } from "../portfolio/freshness.ts";
 import { newestRows } from "../portfolio/history.ts";
 import { countsInPast, isExpected, type KnownAccount } from "../portfolio/household.ts";
@@ -23,7 +24,10 @@ export function headOfPast(data: Data, accounts: KnownAccount[], dated: Sourced[
   const household = data.facts().household();
   // With a ledger and no snapshot at all, no account's positions are missed.
   const attention = data.portfolio()?.attention ?? householdAttention(household, new Set(household.accounts.keys()));
-  return headOf(data, shown, attention, choice, newYorkDay(data.now()));
+  const behind = data.facts().isBehindArchive()
+    ? [notice("ledger_behind", "raw/ has statements that the ledger lacks. Use `rebuild`.")]
+    : [];
+  return headOf(data, shown, [...behind, ...attention], choice, newYorkDay(data.now()));
 }
 
 /** The ledger of the accounts that a question is about. Live data has no part in it, so `head.as_of` is a statement's. */

@@ -13,7 +13,7 @@ import type { Attention, Snapshot } from "../portfolio/schema/snapshot.ts";
 import { FOLDERS, KINDS, pathOf } from "../store/files.ts";
 import { readHistory, rowsIn } from "../store/history.ts";
 import { ledgerYears, readLedger } from "../store/ledger.ts";
-import { readStored, stampOf, unlessDamaged } from "../store/read.ts";
+import { hasFile, readStored, stampOf, unlessDamaged } from "../store/read.ts";
 import { builderFor, summarizerFor } from "./builder.ts";
 import { type Facts, factsOf } from "./facts.ts";
 import { composeLatest, fingerprintOf } from "./latest.ts";
@@ -54,13 +54,10 @@ export function portfolioOf<Content extends Snapshot>(
   return { snapshot, today, accounts, attention, rateOf };
 }
 
-export const noSnapshot = (folder: string): Failure =>
-  new Failure(
-    EXIT.noInput,
-    "no_snapshot",
-    `There is no snapshot in ${folder}.`,
-    "Use `run` or `import` first, or point --data-dir at your data.",
-  );
+export const noSnapshot = (
+  folder: string,
+  fix = "Use `run` or `import` first, or point --data-dir at your data.",
+): Failure => new Failure(EXIT.noInput, "no_snapshot", `There is no snapshot in ${folder}.`, fix);
 
 export function dataOf(folder: string, now: () => number, opened: () => Pick<Data, "facts" | "portfolio">): Data {
   return {
@@ -94,7 +91,11 @@ function readFolder(folder: string, now: number, reader: ReaderSettings) {
   const rows = () => rowsIn(readHistory(folder, summarizerFor(settings.preferences, build)));
   const facts = factsOf({ folder, now, settings, build, rows, ledger: () => readLedger(folder) });
   const portfolio = once(() => {
-    const latest = readLatest(facts, now) ?? composeLatest(facts, today, today, []);
+    const stored = readLatest(facts, now);
+    // With latest.json gone too, nothing would show that a whole account is only in the archive.
+    if (!stored && !hasFile(folder, KINDS.latest.path) && facts.isBehindArchive())
+      throw noSnapshot(folder, "Use `rebuild`.");
+    const latest = stored ?? composeLatest(facts, today, today, []);
     return latest && portfolioOf(latest, today, notices);
   });
   return { facts: () => facts, portfolio };

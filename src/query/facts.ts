@@ -1,5 +1,5 @@
 import { type BookAccount, type Books, openBooks } from "../ledger/books.ts";
-import { dayOf, type Ledger, ROW_LISTS, type Row } from "../ledger/ledger.ts";
+import { dayOf, heldWhole, type Ledger, ROW_LISTS, type Row } from "../ledger/ledger.ts";
 import { type Day, lastPossibleDay, later } from "../model/dates.ts";
 import { distinct, groupBy, once } from "../model/lists.ts";
 import type { Observation } from "../model/observation.ts";
@@ -11,7 +11,7 @@ import { countsInPast, type Household, householdOf, isExpected, type KnownAccoun
 import { currencyOfTotals } from "../portfolio/rates.ts";
 import type { Snapshot } from "../portfolio/schema/snapshot.ts";
 import { dayKey, readDay } from "../store/history.ts";
-import { describeRaw } from "../store/raw.ts";
+import { describeRaw, rawFiles } from "../store/raw.ts";
 import type { Remembered } from "../store/schemas.ts";
 import type { Builder } from "./builder.ts";
 
@@ -35,6 +35,8 @@ export interface Facts {
   rows(): HistoryRow[];
   /** The dates that were left out. */
   future(): Day[];
+  /** raw/ has a statement that the ledger lacks. */
+  isBehindArchive(): boolean;
   household(): Household;
   /** Of the household, or of any accounts. */
   books(accounts?: KnownAccount[]): Books;
@@ -123,6 +125,12 @@ export function factsOf(stored: Stored): Facts {
       distinct([...allRows().map((row) => row.as_of), ...wholeLedger().statements.map(({ to }) => to)]).filter(
         (day) => day > last,
       ),
+    isBehindArchive: once(() => {
+      const whole = heldWhole(wholeLedger());
+      return rawFiles(folder).some(
+        ({ file, source, as_of }) => source === "flex_backup" && as_of <= last && !whole.has(file),
+      );
+    }),
     household,
     books: (accounts) => (accounts ? books(accounts) : ofHousehold()),
     snapshotOf(wanted, referenceDate) {

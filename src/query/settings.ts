@@ -7,6 +7,8 @@ import { type OnDamage, stampOf, unlessDamaged } from "../store/read.ts";
 import type { Remembered } from "../store/schemas.ts";
 import { readRemembered, untaggedDeliveries } from "../store/settings.ts";
 
+const ENVIRONMENT = "(environment)";
+
 /** Where a reader's settings come from. `stamp` changes when they may have. */
 export interface ReaderSettings {
   stamp(): string;
@@ -20,8 +22,14 @@ export function settingsUnder(config: Config, onDamage?: OnDamage): Remembered {
   if (preferences)
     return { config_file: config.file, preferences, untagged_deliveries: untaggedDeliveries(folder, onDamage) };
   const remembered = readRemembered(folder);
-  const logins = config.flex.logins.map(({ name, query_id }) => ({ name, query_id }));
-  return logins.length > 0 ? { ...remembered, preferences: { ...remembered.preferences, logins } } : remembered;
+  const [login] = config.flex.logins;
+  const known = remembered.preferences.logins ?? [];
+  if (!login || known.some(({ query_id }) => query_id === login.query_id)) return remembered;
+  // The environment has room for one login, so it can take the place of one but must not drop a config's.
+  const others =
+    remembered.config_file === null && known.length <= 1 ? [] : known.filter(({ name }) => name !== ENVIRONMENT);
+  const logins = [...others, { name: others.length > 0 ? ENVIRONMENT : login.name, query_id: login.query_id }];
+  return { ...remembered, preferences: { ...remembered.preferences, logins } };
 }
 
 export const rememberedIn = (folder: string): ReaderSettings => ({
@@ -36,9 +44,17 @@ export const rememberedIn = (folder: string): ReaderSettings => ({
 export function settingsAt(location: Location): ReaderSettings {
   const folder = dataFolder(location);
   const remembered = rememberedIn(folder);
+  const pointsHere = () => {
+    try {
+      return dataFolder({ ...location, dataDir: undefined }) === folder;
+    } catch {
+      // Another program's config.json need not even be valid.
+      return false;
+    }
+  };
   const isOwn = () =>
-    location.dataDir === undefined ||
     namedConfig(location) !== undefined ||
+    pointsHere() ||
     unlessDamaged(() => readRemembered(folder))?.config_file === configPath(location);
   return {
     stamp: () => stampOf(configPath(location)),

@@ -59,7 +59,7 @@ export function currentStatus(config: Config, now: number) {
     attention: freshness?.attention.filter(({ code }) => code !== "token_expiring" && code !== "ledger_gap") ?? [],
     warnings,
     gaps,
-    last_run: lastRun,
+    last_run: lastRun && { schema_version: KINDS.status.version, ...lastRun },
     last_error: errors[0] ?? null,
     errors,
     next_run: plan && Number.isFinite(plan.nextRun) ? isoInstant(plan.nextRun) : null,

@@ -36,7 +36,9 @@ export const requestsSchema = z.object({
 
 const delivery = loginKeySchema.extend({ as_of: day, accounts: z.array(z.string()) });
 
-export const releasedDeliveriesSchema = z.object({ logins: z.array(delivery).default([]) });
+export const releasedDeliveriesSchema = z.object({
+  logins: z.array(delivery.extend({ dropped: z.array(z.object({ account_id: z.string(), on: day })) })).default([]),
+});
 
 export const settingsSchema = z.object({
   config_file: z.string().nullable(),

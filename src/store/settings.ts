@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { daysBetween } from "../model/dates.ts";
 import { plainTicker } from "../model/option-symbol.ts";
 import { type AccountSettings, preferencesSchema, TAX_TYPES } from "../model/preferences.ts";
 import { KINDS } from "./files.ts";
@@ -12,7 +13,9 @@ const size = z.number().nullable();
 const tracesSchema = () =>
   z.object({
     totals: z.object({ currency: z.string() }),
+    generated_at: z.string(),
     former_accounts: z.array(z.string()),
+    attention: z.array(z.object({ code: z.string(), account_id: maybeText, message: z.string() })),
     accounts: z.array(
       z.object({
         account_id: z.string(),
@@ -34,7 +37,7 @@ const tracesSchema = () =>
 
 export const untaggedDeliveries = (folder: string, onDamage?: OnDamage): Remembered["untagged_deliveries"] =>
   unlessDamaged(() => readStored(folder, KINDS.settings), onDamage)?.untagged_deliveries ??
-  unlessDamaged(() => readStored(folder, KINDS.deliveries))?.logins ??
+  unlessDamaged(() => readStored(folder, KINDS.deliveries))?.logins.map(({ dropped, ...delivery }) => delivery) ??
   [];
 
 /** Format 1 had no settings.json, so what its config said is worked back from what it published. */
@@ -54,11 +57,22 @@ function inferred(folder: string): Remembered {
   const indexSchema = z.object({ observations: z.array(z.object({ account_id: z.string() })) });
   const observed = () =>
     unlessDamaged(() => readStored(folder, { ...KINDS.history, migrations: {}, schema: indexSchema }));
-  const listed = inUse.length > 0 ? [...delivered] : (observed()?.observations.map((row) => row.account_id) ?? []);
+  const seen = inUse.length > 0 ? [...delivered] : (observed()?.observations.map((row) => row.account_id) ?? []);
+  const listed = seen.filter(
+    (id) =>
+      !latest.former_accounts.includes(id) &&
+      !latest.attention.some((entry) => entry.account_id === id && entry.code === "account_unobserved"),
+  );
+  // For 30 days an account that a login had dropped was reported as missing, unless the config spoke of it.
+  const dropped = (unlessDamaged(() => readStored(folder, KINDS.deliveries))?.logins ?? [])
+    .flatMap((login) => login.dropped)
+    .filter(({ on }) => daysBetween(on, latest.generated_at.slice(0, 10)) < 30)
+    .flatMap(({ account_id: id }) => (latest.attention.some(({ account_id }) => account_id === id) ? [] : id));
   const accounts = new Map<string, AccountSettings>(
-    listed
-      .filter((id) => !members.has(id) && !latest.former_accounts.includes(id))
-      .map((id) => [id, { include: false }]),
+    [...listed, ...dropped].filter((id) => !members.has(id)).map((id) => [id, { include: false }]),
+  );
+  const silent = latest.attention.flatMap(
+    ({ message }) => /^Login "(.*)" has never delivered/.exec(message)?.[1] ?? [],
   );
   for (const { account_id, alias, tax_type, tax_type_source, base_currency, broker } of latest.accounts) {
     accounts.set(account_id, {
@@ -79,7 +93,7 @@ function inferred(folder: string): Remembered {
     currency: latest.totals.currency,
     accounts: Object.fromEntries(accounts),
     shares_per_contract: Object.fromEntries(sizes),
-    logins: inUse.length > 0 ? inUse : null,
+    logins: inUse.length > 0 ? [...inUse, ...silent.map((name) => ({ name, query_id: "" }))] : null,
   });
 }
 

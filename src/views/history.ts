@@ -23,27 +23,31 @@ interface HistoryQuestion extends Pick<Question, "account"> {
   interval?: (typeof INTERVALS)[number];
 }
 
-type Value = Pick<HistoryRow, "account_id" | "as_of" | "base_currency" | "net_liquidation" | "cash" | "rates">;
+type Value = Pick<HistoryRow, "account_id" | "as_of" | "base_currency" | "net_liquidation" | "cash" | "rates"> & {
+  source?: string;
+};
 
 const NOTE = "Values include deposits, withdrawals and transfers, so their change is not a return.";
 const DATE_LENGTH = { day: 10, month: 7, year: 4 };
 
-/** A statement's snapshot first, as `show --date` gives it, then a later statement's row for that day, then live data. */
+/** The statements' values, as returns take them, and live data for the days that have none. */
 function valuesOf(facts: Facts, books: Books, accounts: KnownAccount[]): Value[] {
   const lastDays = new Map(accounts.map(({ account_id, closed_on }) => [account_id, closed_on ?? "9999"]));
-  const rows = facts.rows();
-  const ranked: Value[] = [
-    ...rows.filter(({ source }) => source === "cpapi_live"),
-    ...books.values.map(({ account_id, date, currency, net_liquidation, cash }) => ({
+  const rows = facts.rows().filter(({ account_id, as_of }) => as_of <= (lastDays.get(account_id) ?? ""));
+  // A day's live rows come before its statement's, which so take their place.
+  const best = new Map<string, Value>(rows.map((row) => [`${row.as_of} ${row.account_id}`, row]));
+  for (const { account_id, date, currency, net_liquidation, cash } of books.values) {
+    const key = `${date} ${account_id}`;
+    const row = best.get(key)?.source === "flex_backup" ? best.get(key) : undefined;
+    best.set(key, {
       account_id,
       as_of: date,
       base_currency: currency,
       net_liquidation,
-      cash,
-    })),
-    ...rows.filter(({ source }) => source === "flex_backup"),
-  ].filter(({ account_id, as_of }) => as_of <= (lastDays.get(account_id) ?? ""));
-  const best = new Map(ranked.map((value) => [`${value.as_of} ${value.account_id}`, value]));
+      cash: cash ?? row?.cash ?? null,
+      rates: row?.rates,
+    });
+  }
   return [...best.values()].sort((a, b) => compareText(a.as_of, b.as_of));
 }
 

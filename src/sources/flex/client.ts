@@ -41,7 +41,7 @@ const LIMITS = [
   { requests: 10, per: MINUTE },
 ];
 const UNKNOWN_REFERENCE = "flex_1017";
-const RESUME = "Running again resumes it without a new report, and a scheduler does so at its next tick.";
+const RESUME = "Running again resumes it without a new report";
 const WHO = "IBKR's Flex service";
 
 export const referenceKey = ({ queryId, period }: Pick<FlexRequest, "queryId" | "period">): string =>
@@ -129,7 +129,13 @@ async function collectReport(request: FlexRequest, paced: Paced, reference: stri
     const failure = noteCode(request, errorCode, errorMessage);
     if (action !== "poll") delete request.usage.references[referenceKey(request)];
     if (action !== "poll" || (polls >= settings.max_polls && rest)) throw failure;
-    if (polls >= settings.max_polls) throw new Failure(EXIT.later, failure.problem.code, failure.message, RESUME);
+    if (polls >= settings.max_polls)
+      throw new Failure(
+        EXIT.later,
+        failure.problem.code,
+        failure.message,
+        `${RESUME}${request.period ? "" : ", and a scheduler does so at its next tick"}.`,
+      );
     log.info(`Waiting for IBKR: ${meaning} (poll ${polls} of ${settings.max_polls}).`);
     await clock.sleep(Math.max(settings.poll_interval_seconds * SECOND, errorCode === "1018" ? MINUTE : 0));
   }

@@ -190,7 +190,8 @@ describe("a date in the future", () => {
 
 test("history and returns take the value of the statement that the snapshot took, until a later one restates that day", async () => {
   const w = await world();
-  const stating = (date, time, ...rows) => statement({ date, nav: rows, header: { whenGenerated: time } });
+  const stating = (date, time, ...rows) =>
+    statement({ from: "20270104", date, nav: rows, header: { whenGenerated: time } });
   w.statement = () => stating("20270104", "20270105;090000", nav("20270104", 1000));
   await w.run();
   await w.import(stating("20270104", "20270105;060000", nav("20270104", 1500)), true);

@@ -1,6 +1,6 @@
 import type { Activity, DailyValue, Rate, Trade } from "../model/activity.ts";
 import type { Day } from "../model/dates.ts";
-import { compareText } from "../model/lists.ts";
+import { compareText, groupBy } from "../model/lists.ts";
 import { cents } from "../model/money.ts";
 import type { TaxType } from "../model/preferences.ts";
 import { corrected } from "./fills.ts";
@@ -54,15 +54,18 @@ function listsOf(lists: Lists, accounts: BookAccount[]): Lists {
   };
 }
 
-/** Among statements that end on a day, the snapshots have chosen. A later statement can still restate that day. */
+/** A day's snapshot has its value, unless a later statement whose period holds that day restates it. */
 function withSnapshots({ values, statements }: Ledger, stored: DailyValue[]): DailyValue[] {
-  const keyOf = (value: DailyValue) => `${value.date} ${value.account_id}`;
-  const lastDays = new Set(statements.map(({ raw_file, to, account_id }) => `${to} ${account_id} ${raw_file}`));
-  const byDay = new Map(stored.map((value) => [keyOf(value), value]));
+  const byFile = groupBy(statements, ({ raw_file, account_id }) => `${raw_file} ${account_id}`);
+  const byDay = new Map(stored.map((value) => [`${value.date} ${value.account_id}`, value]));
   for (const value of values) {
-    const key = keyOf(value);
-    const differs = (byDay.get(key)?.net_liquidation ?? cents(value.net_liquidation)) !== cents(value.net_liquidation);
-    if (!differs || !lastDays.has(`${key} ${value.tag.raw_file}`)) byDay.set(key, value);
+    const { date, account_id, tag } = value;
+    const held = byDay.get(`${date} ${account_id}`);
+    const restates = () =>
+      byFile.get(`${tag.raw_file} ${account_id}`)?.some(({ from, to }) => from <= date && date < to);
+    // Where they agree, the statement's has all its decimals.
+    if (!held || held.net_liquidation === cents(value.net_liquidation) || restates())
+      byDay.set(`${date} ${account_id}`, value);
   }
   return [...byDay.values()].sort((a, b) => compareText(a.date, b.date) || compareText(a.account_id, b.account_id));
 }

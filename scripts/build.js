@@ -23,6 +23,9 @@ async function writeAsCommonJs({ path, text }) {
   const { code, map } = await transform(text, {
     ...target,
     format: "cjs",
+    // Names are kept, for the stacks.
+    minifyWhitespace: true,
+    minifySyntax: true,
     supported: { "dynamic-import": false },
     define: { "import.meta.url": "moduleUrl" },
     banner: `"use strict";${text.includes("import.meta.url") ? MODULE_URL : ""}`,

@@ -3,18 +3,23 @@ import { isDay } from "./dates.ts";
 
 /* Each field is declared with its description, which goes into the JSON Schema, the MCP tools and docs/fields.md. */
 
-const DAY = /^\d{4}-\d\d-\d\d$/;
+// Describing a schema copies it, so hundreds of fields can start from these few.
+const anyNumber = z.number();
+const anyText = z.string();
+const anyFlag = z.boolean();
+const anyDay = anyText.regex(/^\d{4}-\d\d-\d\d$/);
+const anyInstant = z.iso.datetime();
 
-export const number = (description: string) => z.number().describe(description);
-export const text = (description: string) => z.string().describe(description);
-export const flag = (description: string) => z.boolean().describe(description);
-export const day = (description: string) => z.string().regex(DAY).describe(description);
-export const instant = (description: string) => z.iso.datetime().describe(description);
+export const number = (description: string) => anyNumber.describe(description);
+export const text = (description: string) => anyText.describe(description);
+export const flag = (description: string) => anyFlag.describe(description);
+export const day = (description: string) => anyDay.describe(description);
+export const instant = (description: string) => anyInstant.describe(description);
 
-const nullableNumber = z.number().nullable();
-const nullableText = z.string().nullable();
-const nullableFlag = z.boolean().nullable();
-const nullableDay = z.string().regex(DAY).nullable();
+const nullableNumber = anyNumber.nullable();
+const nullableText = anyText.nullable();
+const nullableFlag = anyFlag.nullable();
+const nullableDay = anyDay.nullable();
 
 export const amount = (description: string) => nullableNumber.describe(description);
 export const maybeText = (description: string) => nullableText.describe(description);

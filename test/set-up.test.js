@@ -306,7 +306,7 @@ describe("the binary", () => {
         .trim()
         .split("\n")
         .map((line) => JSON.parse(line).msg),
-    ).toContainEqual(expect.stringContaining("still being built"));
+    ).toContainEqual(expect.stringContaining("Asking IBKR"));
     const latest = JSON.parse(readFileSync(join(folder, "mine/demo/latest.json")));
     const reasons = latest.accounts.flatMap(({ positions }) =>
       positions.map((position) => position.covered_call_reason),

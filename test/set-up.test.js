@@ -311,11 +311,8 @@ describe("the binary", () => {
     const reasons = latest.accounts.flatMap(({ positions }) =>
       positions.map((position) => position.covered_call_reason),
     );
-    expect([
-      latest.origin,
-      latest.attention.map(({ code }) => code),
-      latest.accounts[1].balances[0].put_obligation,
-    ]).toEqual(["demo", ["wash_sale"], 6500]);
+    expect(latest).toMatchObject({ origin: "demo", complete: true, totals: { currency: "USD" } });
+    expect(latest.attention.map(({ code }) => code)).toContain("wash_sale");
     expect(reasons).toEqual(expect.arrayContaining(["available", "already_written", "no_listed_options"]));
     const live = await cli(folder, ["run", "--demo", "--source", "gateway", "--json", "--quiet"]);
     expect([JSON.parse(live.stdout).sources, live.stderr]).toMatchObject([

@@ -56,13 +56,13 @@ function listsOf(lists: Lists, accounts: BookAccount[]): Lists {
 
 /** A day's snapshot has its value, unless a later statement whose period holds that day restates it. */
 function withSnapshots({ values, statements }: Ledger, stored: DailyValue[]): DailyValue[] {
-  const byFile = groupBy(statements, ({ raw_file, account_id }) => `${raw_file} ${account_id}`);
+  const byAccount = groupBy(statements, ({ account_id }) => account_id);
   const byDay = new Map(stored.map((value) => [`${value.date} ${value.account_id}`, value]));
   for (const value of values) {
-    const { date, account_id, tag } = value;
+    const { date, account_id } = value;
     const held = byDay.get(`${date} ${account_id}`);
-    const restates = () =>
-      byFile.get(`${tag.raw_file} ${account_id}`)?.some(({ from, to }) => from <= date && date < to);
+    // Any statement will do: in a moving window, the last to give a day's value has it only as its opening.
+    const restates = () => byAccount.get(account_id)?.some(({ from, to }) => from <= date && date < to);
     // Where they agree, the statement's has all its decimals.
     if (!held || held.net_liquidation === cents(value.net_liquidation) || restates())
       byDay.set(`${date} ${account_id}`, value);

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { XMLParser } from "fast-xml-parser";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -179,8 +179,9 @@ describe("schedule print", () => {
 
   test("the launchd file is well-formed and has the config's path", async () => {
     const { folder, stdout } = await inOddFolder("launchd");
-    expect(new XMLParser().parse(stdout, true).plist.dict.array[0].string).toEqual([
-      process.execPath,
+    const [node, ...rest] = new XMLParser().parse(stdout, true).plist.dict.array[0].string;
+    expect([realpathSync(node), ...rest]).toEqual([
+      realpathSync(process.execPath),
       BINARY,
       "run",
       "--if-due",

@@ -11,6 +11,8 @@ import type { Workspace } from "./workspace.ts";
 export interface Asking extends Workspace {
   intake: Intake;
   requests: Requests;
+  /** The download of OCC's list, once it has begun. A snapshot waits for it. */
+  directory?: Promise<void>;
   /** Puts `requests` on disk. */
   remember(): void;
 }

@@ -40,6 +40,7 @@ async function fetchStatement(
       ...request,
       log: { info: (message) => run.log.info(`${login.name}: ${message}`, { login: login.name }) },
     });
+    await run.directory;
     const asOf = await run.intake.statement(received, document, loginKey(login));
     forget();
     return asOf;

@@ -13,6 +13,7 @@ export async function fetchGateway(run: Asking, url: string, options: RunOptions
     const live = await fetchLiveData({ url, usage: requests.gateway, remember, clock, log });
     const as_of = live.readings[0]?.as_of;
     if (as_of) {
+      await run.directory;
       await run.intake.live(live, as_of);
       run.sources.push({ source: "gateway", name: GATEWAY, outcome: "fetched", as_of, error: null });
     }

@@ -41,7 +41,7 @@ function notTakenIn(files: RawFile[], ledger: Ledger, recorder: Recorder): RawFi
 /** Brings the snapshots and the ledger up to date with raw/: with all of it for a `rebuild`, else with what they lack. */
 export function openIntake(workspace: Workspace, start: "catch_up" | "rebuild") {
   const { folder, config, clock, settings, onDamage, lock } = workspace;
-  const build = builderFor(folder, settings.preferences, clock.now(), onDamage);
+  const build = builderFor(folder, settings.preferences, clock.now, onDamage);
   const recorder = openRecorder(workspace, build, start === "rebuild");
   const stored = readLedger(folder, onDamage);
   const merging = merger(stored);
@@ -145,15 +145,7 @@ export function openIntake(workspace: Workspace, start: "catch_up" | "rebuild") 
       const ledger = merging.result();
       writeLedger(folder, ledger, stored);
       recorder.writeIndex();
-      const now = clock.now();
-      return factsOf({
-        folder,
-        now,
-        settings,
-        build: builderFor(folder, settings.preferences, now, onDamage),
-        ...recorder,
-        ledger: () => ledger,
-      });
+      return factsOf({ folder, now: clock.now(), settings, build, ...recorder, ledger: () => ledger });
     },
   };
 }

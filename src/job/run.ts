@@ -19,15 +19,14 @@ async function fetchInOrder(
 ): Promise<SourceName | undefined> {
   const { gateway } = run.config;
   const asked = plan.logins.filter((login) => !login.upToDate && !login.obstacle);
-  let directory: Promise<void> | undefined;
   let served: SourceName | undefined;
   for (const source of plan.order) {
     if (served || run.clock.stop.aborted) break;
     // A tick that only collects a report is no new attempt, for the gateway either.
     if (source === "gateway" && options.ifDue && asked.length > 0 && asked.every((login) => login.resumes)) continue;
-    if (!directory && (source === "gateway" || asked.length > 0)) {
+    if (!run.directory && (source === "gateway" || asked.length > 0)) {
       onAsking();
-      directory = refreshDirectory(run);
+      run.directory = refreshDirectory(run);
     }
     const isWhole =
       source === "gateway" && gateway
@@ -35,7 +34,7 @@ async function fetchInOrder(
         : await fetchFlex(run, plan.logins, pastPeriods(options, run.clock.now()));
     if (isWhole) served = source;
   }
-  await (directory ?? (gotSomething(run) && refreshDirectory(run)));
+  await (run.directory ?? (gotSomething(run) && refreshDirectory(run)));
   run.remember();
   return served;
 }

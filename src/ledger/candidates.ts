@@ -47,9 +47,9 @@ function withoutTrades(books: Books, accounts: Account[]): BreakEvenOf {
 
 /** Today's wash sales, and what the ledger adds to a holding. `books` and `accounts` are the whole household's. */
 export function outlookOf(books: Books, accounts: Account[], today: Day, symbol?: string) {
-  const tracks = books.fills.length > 0 ? tracksOf(books, accounts) : [];
-  const washes = washSales(books, accounts, today, { period: recentSales(today), symbol }, tracks);
-  const breakEvenOf = books.fills.length > 0 ? fromCampaigns(books, tracks) : withoutTrades(books, accounts);
+  const washes = washSales(books, accounts, today, { period: recentSales(today), symbol });
+  const breakEvenOf =
+    books.fills.length > 0 ? fromCampaigns(books, tracksOf(books, accounts)) : withoutTrades(books, accounts);
   const atMarket = washes.do_not_sell?.filter(({ call }) => call === null);
   const sales = new Map(atMarket?.map((sale) => [keyOf(sale.account_id, sale), sale]));
   const purchases = new Map(washes.do_not_buy?.map((purchase) => [symbolKey(purchase), purchase]));

@@ -3,7 +3,7 @@ import type { Statement } from "../model/activity.ts";
 import { type Day, earlier, later, weekdayAfter } from "../model/dates.ts";
 import { amount, flag, keyed, keysOf, list, maybeText, number, text } from "../model/fields.ts";
 import { money } from "../model/labels.ts";
-import { groupBy, pick } from "../model/lists.ts";
+import { groupBy, pick, shared } from "../model/lists.ts";
 import { type Amount, minus, sum } from "../model/money.ts";
 import { isIra, TAX_TYPES } from "../model/preferences.ts";
 import { type AccountHistory, accountHistories, closesOf } from "./account-history.ts";
@@ -62,10 +62,19 @@ export type Performance = z.infer<typeof performanceSchema>;
 
 const performanceCoverage = (books: Books): LedgerCoverage => coverageOf(books, ["values", "cash", "transfers"]);
 
-const householdOf = (books: Books): Valuation => {
+/** Valuations of the accounts together, of any of them, and of one in its base currency. None depends on the period. */
+const valuationsOf = shared((books: Books) => {
   const historyOf = accountHistories(books);
-  return valuationOf(books.accounts.map((account) => historyOf(account)));
-};
+  const histories = books.accounts.map((account) => historyOf(account));
+  const household = valuationOf(histories);
+  const ofSome = shared((...some: AccountHistory[]) => valuationOf(some));
+  const of = (some: AccountHistory[]) => (some.length === histories.length ? household : ofSome(...some));
+  const inBase = shared((history: AccountHistory) => {
+    const base = history.account.base_currency ?? books.currency;
+    return base === books.currency ? of([history]) : valuationOf([historyOf(history.account, inBaseCurrency(base))]);
+  });
+  return { histories, household, of, inBase };
+});
 
 function headline(valuation: Valuation, coverage: LedgerCoverage, asOf: Day): Performance["periods"] {
   const over = (name: string) => {
@@ -76,7 +85,7 @@ function headline(valuation: Valuation, coverage: LedgerCoverage, asOf: Day): Pe
 }
 
 export const performanceHeadline = (books: Books, asOf: Day): Performance["periods"] =>
-  headline(householdOf(books), performanceCoverage(books), asOf);
+  headline(valuationsOf(books).household, performanceCoverage(books), asOf);
 
 /** IBKR's returns, linked over statements that follow each other from one close to the other. */
 function statedReturn(statements: Statement[], period: Period): Amount {
@@ -113,18 +122,15 @@ export function performanceOf(books: Books, question: PeriodQuestion, asOf: Day)
   const coverage = performanceCoverage(books);
   const asked = coverage.asked(question, asOf);
   const { period } = asked;
-  const historyOf = accountHistories(books);
-  const histories = books.accounts.map((account) => historyOf(account));
-  const household = valuationOf(histories);
+  const { histories, household, ...valuations } = valuationsOf(books);
   const totals = returnsOf(household, period);
 
   const members = histories.flatMap((history) => {
-    const valuation = histories.length === 1 ? household : valuationOf([history]);
+    const valuation = valuations.of([history]);
     if (!closesWithin(valuation, period)) return [];
     const { account } = history;
     const returns = returnsOf(valuation, period);
-    const base = account.base_currency ?? books.currency;
-    const inBase = base === books.currency ? valuation : valuationOf([historyOf(account, inBaseCurrency(base))]);
+    const inBase = valuations.inBase(history);
     const row = {
       ...named(account),
       ...returns,
@@ -140,7 +146,7 @@ export function performanceOf(books: Books, question: PeriodQuestion, asOf: Day)
   const groups = GROUPS.flatMap((tax_type) => {
     const own = (tax_type === "iras" ? iras : byType.get(tax_type))?.map(({ history }) => history) ?? [];
     return own.length > 0
-      ? [[tax_type, { ...returnsOf(valuationOf(own), period), accounts: own.length }] as const]
+      ? [[tax_type, { ...returnsOf(valuations.of(own), period), accounts: own.length }] as const]
       : [];
   });
   const by_month = monthsOf({ from: later(period.from, coverage.start ?? "9999"), to: earlier(period.to, asOf) })
@@ -161,7 +167,7 @@ export function performanceOf(books: Books, question: PeriodQuestion, asOf: Day)
 /** Each weekday's close from the one before the period, for charts. Null is a day that is not known. */
 export function dailyPerformance(books: Books, question: PeriodQuestion, asOf: Day) {
   const { period } = performanceCoverage(books).asked(question, asOf);
-  const household = householdOf(books);
+  const { household } = valuationsOf(books);
   const [start, end] = closesWithin(household, period) ?? [period.to, ""];
   const steps = stepsBetween(household, start, end);
   const putIn = new Map<Day, Amount>(steps.slice(0, 1).map(({ opening }) => [opening.date, opening.amount]));

@@ -1,6 +1,6 @@
 import { SECTIONS, type Section } from "../model/activity.ts";
 import { addDays, type Day, weekdayAfter, weekdayOnOrBefore } from "../model/dates.ts";
-import { compareText, groupBy } from "../model/lists.ts";
+import { compareText, groupBy, shared } from "../model/lists.ts";
 import type { Books } from "./books.ts";
 import { yearsOf } from "./ledger.ts";
 import { overlap, type Period } from "./periods.ts";
@@ -34,7 +34,7 @@ export function holes(spans: Period[], period: Period): Period[] {
 }
 
 /** Gives the days that an account's statements spanned with a section ticked. Any day with a value covers `values`. */
-export function spanFinder(books: Books): (accountId: string, section: Section) => Period[] {
+export const spanFinder = shared((books: Books): ((accountId: string, section: Section) => Period[]) => {
   const statements = groupBy(books.statements, (statement) => statement.account_id);
   const values = groupBy(books.values, (value) => value.account_id);
   const known = new Map(SECTIONS.map((section) => [section, new Map<string, Period[]>()]));
@@ -55,4 +55,4 @@ export function spanFinder(books: Books): (accountId: string, section: Section) 
     known.get(section)?.set(id, spans);
     return spans;
   };
-}
+});

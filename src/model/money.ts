@@ -11,18 +11,23 @@ const Decimal = Big();
 /** Adding 0 turns -0 into 0. */
 const toNumber = (value: Big): number => value.toNumber() + 0;
 
-/** Most amounts are whole cents, which add up exactly, and much faster, as integers. */
-const inWholeCents = (value: number): boolean => Math.abs(value) < 1e12 && Math.round(value * 100) / 100 === value;
+/**
+ * Nearly all amounts are whole millionths, which add up and multiply exactly, and much faster, as integers. Up to 15
+ * digits, the number that a last division gives is the exact decimal's.
+ */
+const MILLION = 1e6;
+const isInMillionths = (value: number): boolean =>
+  Math.abs(value) < 1e8 && Math.round(value * MILLION) / MILLION === value;
 
 export function sum(values: Iterable<Amount>): Amount {
-  let wholeCents = 0;
+  let millionths = 0;
   let rest: Big | undefined;
   for (const value of values) {
     if (value === null) return null;
-    if (inWholeCents(value) && Math.abs(wholeCents) < 1e14) wholeCents += Math.round(value * 100);
+    if (isInMillionths(value) && Math.abs(millionths) < 9e14) millionths += Math.round(value * MILLION);
     else rest = rest ? rest.plus(value) : new Decimal(value);
   }
-  return rest ? toNumber(rest.plus(wholeCents / 100)) : wholeCents / 100;
+  return rest ? toNumber(rest.plus(millionths / MILLION)) : millionths / MILLION;
 }
 
 export const minus = (a: Amount, b: Amount): Amount => (b === null ? null : sum([a, -b]));
@@ -31,7 +36,11 @@ export function times(a: Amount, b: Amount): Amount {
   if (a === null || b === null) return null;
   const exact =
     a === 0 || Math.abs(b) === 1 || (Number.isInteger(a) && Number.isInteger(b) && Number.isSafeInteger(a * b));
-  return exact ? a * b + 0 : toNumber(new Decimal(a).times(b));
+  if (exact) return a * b + 0;
+  const [part, count] = Number.isInteger(b) ? [a, b] : [b, a];
+  return Number.isInteger(count) && isInMillionths(part) && Math.abs(a * b) < 1e8
+    ? (Math.round(part * MILLION) * count) / MILLION + 0
+    : toNumber(new Decimal(a).times(b));
 }
 
 /**

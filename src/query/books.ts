@@ -42,8 +42,9 @@ export function selectBooks(data: Data, { account }: Pick<Question, "account">) 
   );
   const head = headOfPast(data, accounts, hasStatements ? stated : [...stated, ...facts.rows()], choice);
   const portfolio = data.portfolio();
-  const current = portfolio?.accounts.filter(({ account_id }) => choice?.ids.has(account_id) ?? true) ?? [];
-  return { head, books, household, accounts: current, portfolio };
+  const all = portfolio?.snapshot.accounts ?? [];
+  const current = choice ? all.filter(({ account_id }) => choice.ids.has(account_id)) : all;
+  return { head, books, household, accounts: current, allAccounts: all };
 }
 
 /** Each of the household's accounts as its last statement up to `day` had it. */

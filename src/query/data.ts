@@ -87,7 +87,7 @@ function readLatest(facts: Facts, now: number): Latest | undefined {
 function readFolder(folder: string, now: number, reader: ReaderSettings) {
   const { settings, notices } = reader.read();
   const today = newYorkDay(now);
-  const build = builderFor(folder, settings.preferences, now);
+  const build = builderFor(folder, settings.preferences, () => now);
   const rows = () => rowsIn(readHistory(folder, summarizerFor(settings.preferences, build)));
   const facts = factsOf({ folder, now, settings, build, rows, ledger: () => readLedger(folder) });
   const portfolio = once(() => {

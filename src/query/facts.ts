@@ -40,6 +40,7 @@ export interface Facts {
   household(): Household;
   /** Of the household, or of any accounts. */
   books(accounts?: KnownAccount[]): Books;
+  observationsOf(rows: Iterable<HistoryRow>): Observation[];
   /** Works out the rows' observations anew, under today's settings. There must be at least one. */
   snapshotOf(rows: Iterable<HistoryRow>, referenceDate: Day): Snapshot;
 }
@@ -117,6 +118,12 @@ export function factsOf(stored: Stored): Facts {
     );
   const books = (accounts: KnownAccount[]) => booksOf(accounts, currency(), ledger(), rows());
   const ofHousehold = once(() => books(known().filter((account) => countsInPast(account) && account.last !== null)));
+  const observationsOf = (wanted: Iterable<HistoryRow>) =>
+    [...groupBy(wanted, dayKey)].flatMap(([key, sameDay]) => {
+      const ids = new Set(sameDay.map((row) => row.account_id));
+      const all = stored.written?.(key) ?? readDay(folder, key)?.accounts ?? [];
+      return all.filter(({ account_id }) => ids.has(account_id));
+    });
   return {
     folder,
     settings,
@@ -133,18 +140,12 @@ export function factsOf(stored: Stored): Facts {
     }),
     household,
     books: (accounts) => (accounts ? books(accounts) : ofHousehold()),
-    snapshotOf(wanted, referenceDate) {
-      const observations = [...groupBy(wanted, dayKey)].flatMap(([key, sameDay]) => {
-        const ids = new Set(sameDay.map((row) => row.account_id));
-        return (stored.written?.(key) ?? readDay(folder, key)?.accounts ?? []).filter(({ account_id }) =>
-          ids.has(account_id),
-        );
-      });
-      return stored.build(
-        observations,
+    observationsOf,
+    snapshotOf: (wanted, referenceDate) =>
+      stored.build(
+        observationsOf(wanted),
         referenceDate,
         (id) => household().accounts.get(id)?.customer_type ?? undefined,
-      );
-    },
+      ),
   };
 }

@@ -7,7 +7,6 @@ import { coveredCalls } from "../views/covered-calls.ts";
 import { allAttentionLines } from "../views/envelope.ts";
 import { options } from "../views/options.ts";
 import { summary } from "../views/summary.ts";
-import { ask } from "../views/view.ts";
 import { asking } from "./asking.ts";
 import { news, results, washCautions } from "./headlines.ts";
 
@@ -31,7 +30,7 @@ const inLatest = (field: string): string => `in latest.json, under \`${field}\``
 const inView = (command: string): string => `with \`show ${command}\``;
 
 function shortOptions(data: Data): Block | undefined {
-  const { answer, question } = ask(options, data);
+  const { answer, question } = asking(options, data);
   const short = answer.options.filter(({ quantity }) => quantity < 0);
   return short.length > 0 ? options.blocks({ ...answer, options: short }, question)[0] : undefined;
 }
@@ -83,7 +82,7 @@ const sectionText = ([title, parts]: [string, Part[]]): string =>
 
 /** Lists are shortened, the longest first, until the whole fits. Each says what it left out. */
 export function renderBrief(data: Data): string {
-  const { as_of, source, origin, stale, stale_after, complete, cannot_know } = ask(summary, data).answer;
+  const { as_of, source, origin, stale, stale_after, complete, cannot_know } = asking(summary, data).answer;
   const top = [
     `# Portfolio as of ${as_of}${origin === "demo" ? " (invented demo data)" : ""}`,
     `Source: ${inWords(source)} (\`${source}\`). ${stale ? "**STALE** since" : "Stale after"} ${stale_after}: compare that with now before acting. ${complete ? "Complete." : "**INCOMPLETE**: see Attention."}`,

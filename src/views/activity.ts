@@ -14,7 +14,6 @@ import { selectBooks } from "../query/books.ts";
 import type { Data } from "../query/data.ts";
 import { periodAsked, periodInput, periodOutput } from "../query/period.ts";
 import { lines, table } from "../render/blocks.ts";
-import { dayKey, readDay } from "../store/history.ts";
 import { gapsBlock, some } from "./gaps.ts";
 import { symbol } from "./inputs.ts";
 import { view } from "./view.ts";
@@ -30,10 +29,7 @@ function snapshotsAround(data: Data, books: Books, { from, to }: Period) {
     const last = own.at(-1);
     return last && last.as_of >= from ? [own.findLast(({ as_of }) => as_of < from) ?? own[0], last] : [];
   });
-  return [...groupBy(ends, dayKey)].flatMap(([key, sameDay]) => {
-    const wanted = new Set(sameDay.map((row) => row.account_id));
-    return readDay(data.folder, key)?.accounts.filter(({ account_id }) => wanted.has(account_id)) ?? [];
-  });
+  return data.facts().observationsOf(ends);
 }
 
 export const activity = view({

@@ -78,7 +78,7 @@ export const coveredCalls = view({
     const hasSymbol = symbolMatcher(question.symbol);
     const asked = accounts.map((account) => ({ ...account, positions: account.positions.filter(hasSymbol) }));
     // Campaigns and wash sales are known as they stand now, not as they stood on a past date.
-    const outlook = once(() => outlookOf(data.books(), portfolio.accounts, portfolio.today, question.symbol));
+    const outlook = once(() => outlookOf(data.books(), portfolio.snapshot.accounts, portfolio.today, question.symbol));
     const candidates = candidatesOf(asked, portfolio.today).map((row) =>
       question.date ? row : outlook().withLedger(row),
     );

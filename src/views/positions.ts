@@ -2,7 +2,7 @@ import * as z from "zod";
 import { amount, keysOf, list } from "../model/fields.ts";
 import { ASSET_CLASSES, symbolMatcher } from "../model/instrument.ts";
 import { accountName, counted, instrumentLabel, inWords, money, quantity, symbolLabel } from "../model/labels.ts";
-import { pick } from "../model/lists.ts";
+import { pick, shared } from "../model/lists.ts";
 import { type Amount, convert, share, sum } from "../model/money.ts";
 import {
   byGain,
@@ -15,10 +15,10 @@ import {
 import { accountSchema } from "../portfolio/schema/account.ts";
 import { type Position, positionSchema, taxLotSchema } from "../portfolio/schema/position.ts";
 import { holdingSchema, totalsSchema } from "../portfolio/schema/snapshot.ts";
+import type { Portfolio } from "../query/data.ts";
 import { select } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
 import { date, symbol } from "./inputs.ts";
-import { perPortfolio } from "./per-portfolio.ts";
 import { view } from "./view.ts";
 
 /** What an agent gets of every row. */
@@ -71,7 +71,7 @@ function output() {
   };
 }
 
-const allRows = perPortfolio(({ accounts, snapshot, rateOf }) =>
+const allRows = shared(({ accounts, snapshot, rateOf }: Portfolio) =>
   accounts
     .flatMap((account) =>
       account.positions.map((position) => {

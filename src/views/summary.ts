@@ -2,6 +2,7 @@ import type { Day } from "../model/dates.ts";
 import { list, number } from "../model/fields.ts";
 import { isPricedInPercent } from "../model/instrument.ts";
 import { counted, inWords, money, symbolLabel } from "../model/labels.ts";
+import { shared } from "../model/lists.ts";
 import type { Amount } from "../model/money.ts";
 import {
   byGain,
@@ -15,11 +16,11 @@ import type { Converter } from "../portfolio/rates.ts";
 import type { Account } from "../portfolio/schema/account.ts";
 import { snapshotSchema, totalsSchema } from "../portfolio/schema/snapshot.ts";
 import { totalsOf } from "../portfolio/totals.ts";
+import type { Portfolio } from "../query/data.ts";
 import { select } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
 import { accountRows, accountRowsSchema, accountsTable } from "./accounts.ts";
 import { date } from "./inputs.ts";
-import { perPortfolio } from "./per-portfolio.ts";
 import { view } from "./view.ts";
 
 const LARGEST = 10;
@@ -64,7 +65,7 @@ function largestOf(accounts: Account[], whole: Amount, rateOf: Converter) {
   };
 }
 
-const largestOfAll = perPortfolio(({ accounts, snapshot, rateOf }) =>
+const largestOfAll = shared(({ accounts, snapshot, rateOf }: Portfolio) =>
   largestOf(accounts, snapshot.totals.net_liquidation, rateOf),
 );
 

@@ -86,10 +86,9 @@ export const washSalesView = view({
   list: "found",
   concerns: ["wash_sale", "wash_sale_risk"],
   answer(data, question) {
-    const { head, books, household, portfolio } = selectBooks(data, question);
+    const { head, books, household, allAccounts: accounts } = selectBooks(data, question);
     const { symbol, period, from, to } = question;
     const today = head.reference_date;
-    const accounts = portfolio?.accounts ?? [];
     const accountIds = books === household ? undefined : new Set(books.accounts.map(({ account_id }) => account_id));
     // In January, a purchase still washes December's losses.
     const usual = { from: earlier(askedPeriod({ period: "ytd" }, head.as_of).from, recentSales(head.as_of).from) };

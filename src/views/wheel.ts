@@ -66,10 +66,8 @@ export const wheel = view({
       .filter(({ campaign }) => status !== "closed" || !isOpen(campaign))
       .map(({ campaign, moves }, index) => {
         const isTold = symbol || index < CAMPAIGNS_WITH_EVENTS;
-        return Object.assign(
-          campaign,
-          isTold ? eventsOf(moves, symbol ? Infinity : USUAL_EVENTS) : { events: [], more_events: true },
-        );
+        const told = isTold ? eventsOf(moves, symbol ? Infinity : USUAL_EVENTS) : { events: [], more_events: true };
+        return Object.assign({}, campaign, told);
       });
     const coverage = coverageOf(books, EVENT_SECTIONS).asked({ period: "all" }, head.as_of);
     const lacksTrades = coverage.missing_sections.some(({ section }) => section === "trades");

@@ -1,6 +1,6 @@
 import type { CashEntry, CorporateAction } from "../../model/activity.ts";
 import { addDays } from "../../model/dates.ts";
-import { groupBy, once } from "../../model/lists.ts";
+import { groupBy, once, shared } from "../../model/lists.ts";
 import { sum } from "../../model/money.ts";
 import type { Account } from "../../portfolio/schema/account.ts";
 import type { Position } from "../../portfolio/schema/position.ts";
@@ -69,7 +69,7 @@ function addCash(entries: CashEntry[], stocks: Stocks, add: Add): void {
 }
 
 /** The rows of the books, and the positions of the snapshots, by account and stock. */
-export function tracksOf(books: Books, accounts: Account[]): Track[] {
+export const tracksOf = shared((books: Books, accounts: Account[]): Track[] => {
   const stocks = stockFinder(books, accounts);
   const sightOf = sightsOf(books, accounts);
   const all: Track[] = [];
@@ -111,4 +111,4 @@ export function tracksOf(books: Books, accounts: Account[]): Track[] {
 
   for (const { moves } of all) moves.sort(inOrder);
   return all;
-}
+});

@@ -1,5 +1,5 @@
 import { type Day, earlier } from "../../model/dates.ts";
-import { compareText, distinct, groupBy } from "../../model/lists.ts";
+import { compareText, distinct, groupBy, once, shared } from "../../model/lists.ts";
 import type { Account } from "../../portfolio/schema/account.ts";
 import type { Books } from "../books.ts";
 import { isWithin, type Period } from "../periods.ts";
@@ -11,19 +11,45 @@ import { byTime, dealsOf } from "./deals.ts";
 import { brokerRows, foundRows } from "./found.ts";
 import { DUST, heldOf } from "./lots.ts";
 import { isOnShares, type Loss, matchLosses } from "./matching.ts";
-import { familyOf, type Party, partiesOf } from "./parties.ts";
+import { familyOf, partiesOf } from "./parties.ts";
 import { windowAround } from "./queue.ts";
 import type { BrokerWash, WashLists, WashSaleWatch } from "./schema.ts";
 import { scopeOf, type WashQuestion } from "./scope.ts";
 
-/** The tracks of each family of stocks that was traded since a day and is known outside IRAs. No other has a loss to wash. */
-function familiesAsked(tracks: Track[], parties: Map<string, Party>, since: Day, symbol?: string): Track[][] {
+/** Each family of stocks that is known outside IRAs: no other has a loss to wash. It is matched when first asked for. */
+const familiesOf = shared((books: Books, tracks: Track[]) => {
+  const { parties } = partiesOf(books);
+  const isTaxed = ({ account_id }: Track) => (parties.get(account_id)?.kind ?? "ira") !== "ira";
+  const windows = new Map<Day, Period>();
+  const windowOf = (day: Day) => {
+    const days = windows.get(day) ?? windowAround(day);
+    windows.set(day, days);
+    return days;
+  };
+  function match(family: Track[]) {
+    const stocks = [...groupBy(family, ({ stock }) => stock)].map(([stock, own]) => ({
+      stock,
+      own,
+      deals: dealsOf(own, parties),
+    }));
+    return stocks.map((one) => {
+      const similar = stocks.flatMap((other) => (other === one ? [] : other.deals)).sort(byTime);
+      return { ...one, ...matchLosses(one.deals, similar, windowOf) };
+    });
+  }
+  return [...groupBy(tracks, ({ stock }) => `${familyOf(stock.symbol)} ${stock.currency}`).values()]
+    .filter((family) => family.some(isTaxed))
+    .map((family) => ({ family, matched: once(() => match(family)) }));
+});
+
+/** The matches of each stock whose family was traded since a day. */
+function stocksAsked(books: Books, tracks: Track[], since: Day, symbol?: string) {
   const isAsked = ({ stock }: Track) =>
     !symbol || isCalled(stock, symbol) || familyOf(stock.symbol) === familyOf(symbol.toUpperCase());
   const isRecent = ({ moves }: Track) => (moves.findLast(({ fill }) => fill)?.date ?? "") >= since;
-  const isTaxed = ({ account_id }: Track) => (parties.get(account_id)?.kind ?? "ira") !== "ira";
-  const families = groupBy(tracks, ({ stock }) => `${familyOf(stock.symbol)} ${stock.currency}`);
-  return [...families.values()].filter((family) => [isRecent, isTaxed, isAsked].every((test) => family.some(test)));
+  return familiesOf(books, tracks)
+    .filter(({ family }) => family.some(isRecent) && family.some(isAsked))
+    .flatMap(({ matched }) => matched());
 }
 
 const largestFirst = <Row extends { loss_at_risk: number | null; symbol: string }>(rows: Row[]): Row[] =>
@@ -38,13 +64,8 @@ export interface WashSales extends WashLists {
 }
 
 /** `books` and `accounts` are the whole household's. */
-export function washSales(
-  books: Books,
-  accounts: Account[],
-  today: Day,
-  question: WashQuestion,
-  tracks = tracksOf(books, accounts),
-): WashSales {
+export function washSales(books: Books, accounts: Account[], today: Day, question: WashQuestion): WashSales {
+  const tracks = books.fills.length > 0 || question.symbol ? tracksOf(books, accounts) : [];
   const { period, symbol, accountIds } = question;
   const { parties, leftOut } = partiesOf(books);
   const sightOf = sightsOf(books, accounts);
@@ -59,47 +80,32 @@ export function washSales(
   );
   const payDays = ({ symbol }: Stock) => due.get(symbol)?.flatMap(({ pay_date }) => pay_date ?? []) ?? [];
 
-  const windows = new Map<Day, Period>();
-  const windowOf = (day: Day) => {
-    const days = windows.get(day) ?? windowAround(day);
-    windows.set(day, days);
-    return days;
-  };
-
-  const results = familiesAsked(tracks, parties, earlier(period.from, recently), symbol).flatMap((family) => {
-    const stocks = [...groupBy(family, ({ stock }) => stock)].map(([stock, own]) => ({
-      stock,
-      own,
-      deals: dealsOf(own, parties),
-    }));
-    return stocks.map(({ stock, own, deals }) => {
-      const similar = stocks.flatMap((other) => (other.stock === stock ? [] : other.deals)).sort(byTime);
-      const { matches, losses, purchases } = matchLosses(deals, similar, windowOf);
-      const unmatched = losses.filter((loss) => loss.sale.date >= recently && loss.unmatched > DUST);
-      const isStated = (loss: Loss) => isOnShares(loss) && loss.each !== null;
-      const open = unmatched.filter(isStated);
-      const stillHeld = purchases.filter((opening) => heldOf(opening) > DUST);
-      const holders = own.filter(isShown).flatMap(({ account_id, held }) => {
-        const party = parties.get(account_id);
-        return party ? { party, held } : [];
-      });
-      return {
-        adjustments: deals
-          .filter(({ fill, party, date }) => fill?.washes.length && isWithin(period, date) && isShown(party))
-          .flatMap(brokerRows),
-        found: foundRows(
-          matches.filter(
-            ({ loss: { sale }, replacement }) =>
-              isWithin(period, sale.date) && (isShown(sale.party) || isShown(replacement.party)),
-          ),
-        ),
-        losses: losses.filter(({ sale }) => isWithin(period, sale.date) || sale.date >= recently),
-        unsettled: unmatched.filter((loss) => !isStated(loss)),
-        buys: doNotBuy(stock, open, payDays(stock)),
-        sales: holders.flatMap(({ party, held }) => doNotSell(stock, party, held, stillHeld, today)),
-        puts: holders.flatMap(({ party, held }) => putsAtRisk(stock, party, held, open, today)),
-      };
+  const stocks = stocksAsked(books, tracks, earlier(period.from, recently), symbol);
+  const results = stocks.map(({ stock, own, deals, matches, losses, purchases }) => {
+    const unmatched = losses.filter((loss) => loss.sale.date >= recently && loss.unmatched > DUST);
+    const isStated = (loss: Loss) => isOnShares(loss) && loss.each !== null;
+    const open = unmatched.filter(isStated);
+    const stillHeld = purchases.filter((opening) => heldOf(opening) > DUST);
+    const holders = own.filter(isShown).flatMap(({ account_id, held }) => {
+      const party = parties.get(account_id);
+      return party ? { party, held } : [];
     });
+    return {
+      adjustments: deals
+        .filter(({ fill, party, date }) => fill?.washes.length && isWithin(period, date) && isShown(party))
+        .flatMap(brokerRows),
+      found: foundRows(
+        matches.filter(
+          ({ loss: { sale }, replacement }) =>
+            isWithin(period, sale.date) && (isShown(sale.party) || isShown(replacement.party)),
+        ),
+      ),
+      losses: losses.filter(({ sale }) => isWithin(period, sale.date) || sale.date >= recently),
+      unsettled: unmatched.filter((loss) => !isStated(loss)),
+      buys: doNotBuy(stock, open, payDays(stock)),
+      sales: holders.flatMap(({ party, held }) => doNotSell(stock, party, held, stillHeld, today)),
+      puts: holders.flatMap(({ party, held }) => putsAtRisk(stock, party, held, open, today)),
+    };
   });
 
   const found = results

@@ -1,6 +1,6 @@
 import type { Trade } from "../../model/activity.ts";
 import { type Day, daysBetween, later } from "../../model/dates.ts";
-import { compareText } from "../../model/lists.ts";
+import { compareText, once, pick, shared } from "../../model/lists.ts";
 import { type Amount, cents, divide, portion, share, sum, times } from "../../model/money.ts";
 import type { Account } from "../../portfolio/schema/account.ts";
 import type { Books } from "../books.ts";
@@ -142,9 +142,11 @@ function figures(stretch: Stretch, track: Track, cashOf: CashOf) {
   };
 }
 
+const withSoldOptions = shared((track: Track) => stretchesOf(track.story()).filter(({ soldOption }) => soldOption));
+
 const campaignsIn = (track: Track): Stretch[] =>
   track.moves.some(({ instrument }) => instrument.option) || track.held.some(({ option }) => option)
-    ? stretchesOf(track.story()).filter(({ soldOption }) => soldOption)
+    ? withSoldOptions(track)
     : [];
 
 /** Gives the break-even of a track's open campaign, if it has one, and none of the other figures. */
@@ -164,32 +166,31 @@ interface CampaignQuestion {
   symbol?: string;
 }
 
-/** Each campaign with the moves that it is made of: open ones first, then the most recently closed. */
-export function campaignsOf(books: Books, accounts: Account[], { open, symbol }: CampaignQuestion = {}) {
+/** Open ones first, then the most recently closed. */
+const allCampaigns = shared((books: Books, accounts: Account[]) => {
   const settlements = cashSettlements(books);
   const aliases = new Map([...books.accounts, ...accounts].map(({ account_id, alias }) => [account_id, alias]));
   return tracksOf(books, accounts)
-    .filter(({ stock }) => !symbol || isCalled(stock, symbol))
-    .flatMap((track) => {
-      const { account_id, stock } = track;
-      const cashOf = cashIn(stock.currency, books, settlements);
-      const names = {
-        account_id,
-        alias: aliases.get(account_id) ?? null,
-        symbol: stock.symbol,
-        currency: stock.currency,
-      };
-      return campaignsIn(track)
-        .filter(({ closedOn }) => !(open && closedOn))
-        .map((stretch) => {
-          const campaign: Campaign = { ...names, ...figures(stretch, track, cashOf) };
-          return { campaign, moves: stretch.moves };
+    .flatMap((track) =>
+      campaignsIn(track).map((stretch) => {
+        const { account_id, stock } = track;
+        const campaign = once((): Campaign => {
+          const names = { account_id, alias: aliases.get(account_id) ?? null, ...pick(stock, "symbol", "currency") };
+          return Object.assign(names, figures(stretch, track, cashIn(stock.currency, books, settlements)));
         });
-    })
+        return { track, stretch, campaign };
+      }),
+    )
     .sort(
-      ({ campaign: a }, { campaign: b }) =>
-        compareText(b.closed_on ?? "open", a.closed_on ?? "open") ||
-        compareText(a.symbol, b.symbol) ||
-        compareText(a.account_id, b.account_id),
+      (a, b) =>
+        compareText(b.stretch.closedOn ?? "open", a.stretch.closedOn ?? "open") ||
+        compareText(a.track.stock.symbol, b.track.stock.symbol) ||
+        compareText(a.track.account_id, b.track.account_id),
     );
-}
+});
+
+/** Each campaign with the moves that it is made of. */
+export const campaignsOf = (books: Books, accounts: Account[], { open, symbol }: CampaignQuestion = {}) =>
+  allCampaigns(books, accounts)
+    .filter(({ track, stretch }) => !(open && stretch.closedOn) && (!symbol || isCalled(track.stock, symbol)))
+    .map(({ stretch, campaign }) => ({ campaign: campaign(), moves: stretch.moves }));

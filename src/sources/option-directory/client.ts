@@ -5,7 +5,7 @@ import { readDirectory } from "./reader.ts";
 
 /**
  * Takes the whole list, so that no holding is sent out. The snapshot waits for this one try, so it is short
- * unless there is no older copy to fall back on.
+ * unless there is no recent copy to fall back on.
  */
 export async function downloadDirectory(
   clock: Clock,

@@ -1,6 +1,6 @@
 import type { Trade } from "../model/activity.ts";
 import { instrumentKey } from "../model/instrument.ts";
-import { groupBy } from "../model/lists.ts";
+import { groupBy, shared } from "../model/lists.ts";
 import { type Amount, minus, portion, sum } from "../model/money.ts";
 import { plainTicker } from "../model/option-symbol.ts";
 import type { Books } from "./books.ts";
@@ -95,7 +95,7 @@ function matched(fills: Trade[], isOnlyTraded: boolean) {
 }
 
 /** The fills that opened or closed short options, by contract and then oldest first. */
-export function premiumOf(books: Books): Premium[] {
+export const premiumOf = shared((books: Books): Premium[] => {
   const settlements = cashSettlements(books);
   // A split or a transfer changes the contracts that are held without a fill.
   const moved = new Set(
@@ -119,4 +119,4 @@ export function premiumOf(books: Books): Premium[] {
         return { fill, collected: 0, paid_to_close: paid, realized, assigned };
       });
   });
-}
+});

@@ -8,13 +8,18 @@ export const NEW_YORK = "America/New_York";
 export const WEEKDAY_NAMES = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"] as const;
 
 export const isoInstant = (instant: number): string => new Date(instant).toISOString();
-export const addDays = (day: Day, days: number): Day => isoInstant(Date.parse(day) + days * DAY).slice(0, 10);
+const twoDigits = (value: number): string => String(value).padStart(2, "0");
+
+/** Several times as fast as `toISOString`, which counts over years of days. */
+const dayOf = (date: Date): Day =>
+  `${String(date.getUTCFullYear()).padStart(4, "0")}-${twoDigits(date.getUTCMonth() + 1)}-${twoDigits(date.getUTCDate())}`;
+
+export const addDays = (day: Day, days: number): Day => dayOf(new Date(Date.parse(day) + days * DAY));
 export const daysBetween = (from: Day, to: Day): number => (Date.parse(to) - Date.parse(from)) / DAY;
 export const earlier = (a: Day, b: Day): Day => (compareText(a, b) < 0 ? a : b);
 export const later = (a: Day, b: Day): Day => (compareText(a, b) > 0 ? a : b);
 export const weekdayNumber = (day: Day): number => new Date(day).getUTCDay();
 export const isWeekday = (day: Day): boolean => weekdayNumber(day) % 6 !== 0;
-const twoDigits = (value: number): string => String(value).padStart(2, "0");
 
 /** Null for a date that does not exist, such as 30 February. */
 export function calendarDay(year: number, month: number, day: number): Day | null {
@@ -32,8 +37,10 @@ export function parseDay(text: string): Day | null {
 export const isDay = (text: string): boolean => parseDay(text) === text;
 
 function stepToWeekday(day: Day, step: 1 | -1): Day {
-  const next = addDays(day, step);
-  return isWeekday(next) ? next : stepToWeekday(next, step);
+  const date = new Date(day);
+  do date.setTime(date.getTime() + step * DAY);
+  while (date.getUTCDay() % 6 === 0);
+  return dayOf(date);
 }
 
 export const weekdayBefore = (day: Day): Day => stepToWeekday(day, -1);

@@ -98,5 +98,5 @@ export function parseAmount(text: string): number | undefined {
 }
 
 /** The part of an amount that belongs to `some` of `all` units. */
-export const portion = (amount: Amount, some: number, all: number): Amount =>
-  some === 0 ? 0 : some === all ? amount : divide(times(amount, some), all);
+export const portion = (amount: Amount, some: number, all: number, places?: number): Amount =>
+  some === 0 ? 0 : some === all ? amount : divide(times(amount, some), all, places);

@@ -1,6 +1,6 @@
 import type { Day } from "../model/dates.ts";
 import { compareText, groupBy } from "../model/lists.ts";
-import { type Amount, divide, minus, sum, times } from "../model/money.ts";
+import { type Amount, divide, minus, portion, sum, times } from "../model/money.ts";
 import type { Holding, Lot } from "../model/observation.ts";
 import type { LotMethod } from "../model/preferences.ts";
 import type { Contract } from "./contracts.ts";
@@ -17,7 +17,7 @@ export interface Delivery {
 }
 
 const costOf = ({ cost_basis, quantity }: Lot | Holding, shares: number): Amount =>
-  shares === quantity ? cost_basis : divide(times(cost_basis, shares), quantity, 9);
+  portion(cost_basis, shares, quantity, 6);
 
 /** Undefined unless the lots are the whole holding and show their order. */
 function lotsInLine({ tax_lots: lots, quantity }: Holding, method: LotMethod, asOf: Day): Lot[] | undefined {

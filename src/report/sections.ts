@@ -187,7 +187,7 @@ export function contentOf(data: Data, given: PageQuestion) {
       ? [returnsOf(data, question, overview), incomeOf(data, question), gainsOf(data, question)]
       : [plainValueOf(data, question, head.as_of, overview)],
     overview ? optionsOf(data, question) : [],
-    hasLedger ? campaignsOf(data, question) : [],
+    books.fills.length > 0 ? campaignsOf(data, question) : [],
     holdingsOf(data, question, overview),
     hasLedger ? [eventsOf(data, given)] : [],
   ];

@@ -17,6 +17,12 @@ export interface Kind<Schema extends z.ZodType = z.ZodType> {
   migrations?: Record<number, (content: Content) => Content>;
 }
 
+const historySchema = z.object({
+  basis: z.string(),
+  stamps: z.record(z.string(), z.string()),
+  observations: z.array(historyRowSchema),
+});
+
 /** Every kind of JSON file in the data folder. */
 export const KINDS = {
   latest: { path: "latest.json", version: 1, schema: latestSchema },
@@ -29,11 +35,7 @@ export const KINDS = {
   history: {
     path: "history.json",
     version: 2,
-    schema: z.object({
-      basis: z.string(),
-      stamps: z.record(z.string(), z.string()),
-      observations: z.array(historyRowSchema),
-    }),
+    schema: z.lazy(() => z.compile(historySchema)),
     // Version 1 has no stamps to check its rows by, so they are all read again from the snapshots.
     migrations: { 1: () => ({ basis: "", stamps: {}, observations: [] }) },
   },

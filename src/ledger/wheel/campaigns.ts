@@ -46,7 +46,7 @@ function exposure(moves: Move[], cashOf: CashOf): { collected: Amount; collatera
     const quantity = sum([was.quantity, move.quantity]) ?? 0;
     let tied = was.tied;
     if (quantity <= 0) tied = option?.right === "put" ? times(times(-quantity, multiplier), option.strike) : 0;
-    else if (move.fill && move.quantity < 0) tied = portion(tied, quantity, was.quantity);
+    else if (move.fill && move.quantity < 0) tied = portion(tied, quantity, was.quantity, 6);
     else if (move.fill)
       tied = sum([
         was.quantity > 0 ? tied : 0,

@@ -133,3 +133,24 @@ test("a data folder of schema version 1 opens whole, and takes new data", async 
   );
   expect(everything(folder).filter((name) => name.includes("damaged"))).toEqual([]);
 });
+
+test("a data folder with a ledger of format 1 opens whole, and takes new data", async () => {
+  const folder = temporaryFolder();
+  cpSync(join(ROOT, "test/fixtures/data-v2"), join(folder, "data"), { recursive: true });
+  const show = async (...args) => JSON.parse((await cli(folder, ["show", ...args, "--json"])).stdout);
+  const december = ["--period", "2026-12"];
+  const figures = () =>
+    Promise.all(["performance", "income", "gains", "wash-sales", "activity"].map((view) => show(view, ...december)));
+  const expected = [
+    { covered: true, totals: { net_flows: 5000 + 600, gain: 110000 - 100000 - 5600 } },
+    { totals: { dividends: 100, withholding_tax: -15, interest: 8 * 1.25, premium_collected: 200 } },
+    { totals: { long_term: 10419, short_term: -1000 } },
+    { found: [{ alias: "Joint", sold_on: "2026-12-10", loss_disallowed: 1000 }] },
+    { events: { length: 11 } },
+  ];
+  expect(await figures()).toMatchObject(expected);
+  writeFileSync(join(folder, "next.xml"), statement({ id: "U2", date: "20270101" }));
+  expect((await cli(folder, ["import", "next.xml"])).code).toBe(0);
+  expect(await show("income", ...december, "--account", "U1")).toMatchObject(expected[1]);
+  expect(everything(folder).filter((name) => name.includes("damaged"))).toEqual([]);
+});

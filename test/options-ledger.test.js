@@ -2,6 +2,8 @@ import { describe, expect, test } from "vitest";
 import { ledgerAttention } from "../src/ledger/attention.ts";
 import { outlookOf } from "../src/ledger/candidates.ts";
 import { earlyAssignmentScreen } from "../src/ledger/early-assignment.ts";
+import { addDays, isWeekday } from "../src/model/dates.ts";
+import { tradingDayBefore } from "../src/model/holidays.ts";
 import {
   booked,
   closedLot,
@@ -60,9 +62,22 @@ describe("early assignment", () => {
       ex_date: "2027-01-04",
       ex_date_estimated: true,
       dividend_per_share: 2,
-      act_by: "2027-01-01",
+      act_by: "2026-12-31",
     });
     expect(withCall({}).attention()).toMatchObject([{ code: "early_assignment_risk", amount: 200, alias: "Joint" }]);
+  });
+
+  test("the days to act by leave out the market's holidays", () => {
+    const closedIn = (year) =>
+      Array.from({ length: 365 }, (_, index) => addDays(`${year}-01-01`, index))
+        .filter((day) => isWeekday(day) && tradingDayBefore(addDays(day, 1)) !== day)
+        .map((day) => day.slice(5))
+        .join(" ");
+    expect([2022, 2026, 2027].map(closedIn)).toEqual([
+      "01-17 02-21 04-15 05-30 06-20 07-04 09-05 11-24 12-26",
+      "01-01 01-19 02-16 04-03 05-25 06-19 07-03 09-07 11-26 12-25",
+      "01-01 01-18 02-15 03-26 05-31 06-18 07-05 09-06 11-25 12-24",
+    ]);
   });
 
   test("enough time value, a call out of the money or an expiry before the date is no risk", () => {

@@ -75,6 +75,13 @@ test("cover is named for each kind, and an index option moves no shares", async 
   const { options } = (await imported({ positions })).ask("options");
   expect(options.map(({ cover }) => cover)).toEqual(["uncovered", "long_call", null, "beyond_cash"]);
   expect(options[3]).toMatchObject({ may_be_assigned: false, shares_if_assigned: null, cash_if_assigned: null });
+  const abroad = { currency: "GBP", fxRateToBase: 1.25 };
+  const foreign = [put("Z", -1, abroad), put("BP", -1, abroad), shares("BP", 10, abroad)];
+  const { options: inPounds } = (await imported({ positions: foreign })).ask("options");
+  expect(Object.fromEntries(inPounds.map((row) => [row.underlying, row.shares_if_assigned]))).toEqual({
+    Z: null,
+    BP: 100,
+  });
 });
 
 test("an adjusted call is valued by what it delivers", async () => {

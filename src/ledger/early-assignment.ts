@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type Day, weekdayBefore } from "../model/dates.ts";
 import { amount, maybeDay, maybeFlag } from "../model/fields.ts";
+import { tradingDayBefore } from "../model/holidays.ts";
 import { symbolKey } from "../model/instrument.ts";
 import { type OptionPosition, perUnit, timeValue } from "../portfolio/option-figures.ts";
 import type { Books } from "./books.ts";
@@ -13,7 +14,7 @@ export const earlyAssignmentSchema = z.object({
   ex_date: maybeDay("Short calls: the next ex-dividend date, if it is by expiry."),
   ex_date_estimated: maybeFlag("That date and its dividend are projected from past ones."),
   dividend_per_share: amount("That dividend."),
-  act_by: maybeDay("With that risk, the last weekday before the ex-date."),
+  act_by: maybeDay("With that risk, the last trading day before the ex-date."),
 });
 
 type EarlyAssignment = z.infer<typeof earlyAssignmentSchema>;
@@ -39,7 +40,7 @@ function screen(call: OptionPosition, next: NextDividend | null | undefined): Ea
     ex_date: next.ex_date,
     ex_date_estimated: next.estimated,
     dividend_per_share: next.per_share,
-    act_by: risk ? weekdayBefore(next.ex_date) : null,
+    act_by: risk ? (call.currency === "USD" ? tradingDayBefore : weekdayBefore)(next.ex_date) : null,
   };
 }
 

@@ -8,7 +8,12 @@ import { greatestDepth, isNearlyWorthless, type OptionPosition, optionValue, tim
 import { type Account, accountSchema } from "./schema/account.ts";
 import { optionSchema, positionSchema } from "./schema/position.ts";
 
-const CASH_SETTLED = /^(SPXW?|XSP|NDXP?|XND|RUTW?|MRUT|VIXW?|DJX|OEX|XEO)$/;
+const US_INDEXES = /^(SPXW?|XSP|NDXP?|XND|RUTW?|MRUT|VIXW?|DJX|OEX|XEO)$/;
+
+/** No field tells an option on an index from one on a stock. Outside the US, only a price for the shares shows a stock. */
+const isOnShares = ({ asset_class, currency, option }: OptionPosition): boolean =>
+  asset_class === "option" &&
+  (currency === "USD" ? !US_INDEXES.test(option.underlying ?? "") : option.underlying_price !== null);
 
 export const openOptionSchema = z.object({
   ...pick(accountSchema.shape, "account_id", "alias"),
@@ -45,7 +50,7 @@ function coverOf({ option, quantity, currency, asset_class }: OptionPosition, ac
 export function toOpenOption(position: OptionPosition, account: Account, today: Day): OpenOption {
   const { option, quantity, multiplier } = position;
   const isShort = quantity < 0;
-  const delivers = isShort && position.asset_class === "option" && !CASH_SETTLED.test(option.underlying ?? "");
+  const delivers = isShort && isOnShares(position);
   const contractsBought = delivers && option.right ? (option.right === "put" ? -quantity : quantity) : null;
   const depth = greatestDepth(position);
   // Spelled out, since spreading makes each of many rows several times slower to build.

@@ -6,6 +6,7 @@ import { totalsOf } from "../src/demo/books.ts";
 import { play } from "../src/demo/broker.ts";
 import { demoYear } from "../src/demo/year.ts";
 import { addDays, weekdayOnOrBefore } from "../src/model/dates.ts";
+import { openData } from "../src/query/data.ts";
 import { VIEWS } from "../src/views/list.ts";
 import { ask } from "./support/ask.js";
 import { demoAt } from "./support/demo.js";
@@ -93,4 +94,13 @@ test("the gateway holds what the statement does, and the year stays", async () =
   const live = await demoAt("2027-01-05T16:00:00Z", { cwd, source: ["gateway"] });
   expect([live.latest().snapshot.source, held(live.latest())]).toEqual(["cpapi_live", stated]);
   expect(ask(live, "performance", { period: "1y" }).totals.twr).toBeGreaterThan(0);
+});
+
+test("a reader that has answered other questions answers as a new one does", async () => {
+  const used = await demoAt("2027-01-05T14:00:00Z");
+  const questions = VIEWS.flatMap(({ name }) =>
+    [{}, { symbol: "KO" }, { period: "all" }, { account: "taxable" }].map((question) => [name, question]),
+  );
+  for (const asked of questions) ask(used, ...asked);
+  for (const asked of questions) expect(ask(used, ...asked)).toEqual(ask(openData(used.folder, used.now), ...asked));
 });

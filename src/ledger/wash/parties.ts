@@ -1,3 +1,4 @@
+import { shared } from "../../model/lists.ts";
 import { isIra } from "../../model/preferences.ts";
 import type { BookAccount, Books } from "../books.ts";
 import type { WashScope } from "./schema.ts";
@@ -13,7 +14,7 @@ const kindOf = ({ tax_type, customer_type }: BookAccount): Party["kind"] =>
 export const isPermanentIn = ({ kind }: Party): boolean | null => (kind === "unknown" ? null : kind === "ira");
 
 /** The accounts to which US rules can apply. Only a US taxpayer has an IRA, and the rules follow them to any country. */
-export function partiesOf(books: Books): { parties: Map<string, Party>; leftOut: WashScope["left_out"] } {
+export const partiesOf = shared((books: Books): { parties: Map<string, Party>; leftOut: WashScope["left_out"] } => {
   const hasIra = books.accounts.some((account) => kindOf(account) === "ira");
   const entities = new Map(books.statements.filter((s) => s.broker_entity).map((s) => [s.account_id, s.broker_entity]));
   const adjusted = new Set(books.fills.filter(({ washes }) => washes.length > 0).map((fill) => fill.account_id));
@@ -29,7 +30,7 @@ export function partiesOf(books: Books): { parties: Map<string, Party>; leftOut:
     else parties.set(account_id, { account_id, alias, owner, ended_on, kind: kindOf(account) });
   }
   return { parties, leftOut };
-}
+});
 
 const ALIKE = [
   ["SPY", "VOO", "IVV", "SPLG", "SPYM"],

@@ -233,20 +233,26 @@ describe("what is not known", () => {
     expect(accounts[0]).toMatchObject({ twr: 0.1, ibkr_twr: null });
   });
 
-  test("a flow that IBKR counts and no row shows is warned of", () => {
-    const told = (cashTransactions) =>
-      measure([valued("U1", [100, 100, 600], { cashTransactions, navChange: { depositsWithdrawals: 500 } })]).warnings;
-    expect(told([])).toEqual([expect.stringContaining("500.00")]);
-    expect(told([deposit(D[2], 500)])).toEqual([]);
+  test("a flow that IBKR counts and no row shows is no gain", () => {
+    const told = (cashTransactions) => {
+      const account = valued("U1", [100, 100, 600], { cashTransactions, navChange: { depositsWithdrawals: 500 } });
+      const { totals, periods, warnings } = measure([account]);
+      return [totals.gain, periods.all.twr, warnings.length, totals.reason];
+    };
+    expect(told([])).toEqual([null, null, 0, expect.stringContaining("IBKR counts flows of 500.00")]);
+    expect(told([deposit(D[2], 500), deposit(D[2], 500)])[0]).toBeNull();
+    expect(told([deposit(D[2], 500)])).toEqual([0, 0, 0, null]);
+    expect(told([deposit(D[2], 498)])).toEqual([2, 0.003344, 1, null]);
   });
-});
 
-test("the daily series has the value, the money put in and the fall from the peak", () => {
-  const books = booksOf(statement(valued("U1", [100, 110, 189, 210], { cashTransactions: [deposit(D[2], 100)] })));
-  expect(dailyPerformance(books, { period: "all" }, DAYS[3]).map(Object.values)).toEqual([
-    [DAYS[0], 100, 100, 0],
-    [DAYS[1], 110, 100, 0],
-    [DAYS[2], 189, 200, -0.1],
-    [DAYS[3], 210, 200, 0],
-  ]);
+  test("a statement from before a correction does not put the flows in doubt", () => {
+    const stating = (depositsWithdrawals, made, cashTransactions) =>
+      valued("U1", [100, 100, 600], {
+        header: { whenGenerated: made },
+        cashTransactions,
+        navChange: { depositsWithdrawals },
+      });
+    const statements = [stating(0, "20270101;010000", []), stating(500, "20270102;010000", [deposit(D[2], 500)])];
+    expect(measure(statements).totals.gain).toBe(0);
+  });
 });

@@ -1,12 +1,13 @@
 import type { DailyValue, Section, Statement } from "../model/activity.ts";
 import { addDays, type Day, earlier, weekdayAfter, weekdayBefore, weekdayOnOrBefore } from "../model/dates.ts";
-import { compareText } from "../model/lists.ts";
+import { compareText, countWhile } from "../model/lists.ts";
 import { type Amount, convert } from "../model/money.ts";
 import type { BookAccount, Books } from "./books.ts";
 import { BOXES } from "./coverage.ts";
-import { byAccount, type Exchange, type Move, moveFinder } from "./moves.ts";
+import { byAccount, type Exchange, inBaseCurrency, type Move, moveFinder } from "./moves.ts";
 import { BEGINNING, type Period } from "./periods.ts";
 import { holes, spanFinder } from "./spans.ts";
+import { type Mismatch, mismatches } from "./stated-flows.ts";
 
 /** An account's closes and all that moved them. */
 export interface AccountHistory {
@@ -18,6 +19,7 @@ export interface AccountHistory {
   closes: Map<Day, Amount>;
   moves: Move[];
   statements: Statement[];
+  mismatches: Mismatch[];
 }
 
 type Close = Pick<DailyValue, "date" | "currency" | "net_liquidation">;
@@ -95,8 +97,8 @@ export function accountHistories(books: Books): (account: BookAccount, exchange?
     const id = account.account_id;
     const own = statements(id);
     let moves = movesOf(id, exchange);
-    const isCovered = (days: Period) =>
-      holes(spansOf(id, "cash"), days).length + holes(spansOf(id, "transfers"), days).length === 0;
+    const spans = [spansOf(id, "cash"), spansOf(id, "transfers")];
+    const isCovered = (days: Period) => spans.every((ofSection) => holes(ofSection, days).length === 0);
     const known = statedCloses(values(id), own).filter(({ date }) => date <= (account.ended_on ?? date));
     const stated = withEmptyDays(known, own, moves, isCovered);
     const dates = stated.map(({ date }) => date);
@@ -124,6 +126,19 @@ export function accountHistories(books: Books): (account: BookAccount, exchange?
     const isInTotal = ({ kind, date }: Move) => kind === "flow" && totals.has(weekdayAfter(addDays(date, -1)));
     moves = moves.filter((move) => first < move.date && move.date <= last && !(totals.size > 0 && isInTotal(move)));
     for (const [date, amount] of totals) moves.push({ date, kind: "flow", amount });
-    return { account, first, last, closes, moves, statements: own };
+
+    const base = account.base_currency;
+    const comparable = own.filter((one) => one.nav_change && one.base_currency === base && isCovered(one));
+    const flows = base && comparable.length > 0 ? movesOf(id, inBaseCurrency(base), "flows") : [];
+    const differing = mismatches(
+      comparable,
+      flows.sort((a, b) => compareText(a.date, b.date)),
+    );
+    for (const { from, to, text: reason } of differing.filter(({ isLarge }) => isLarge)) {
+      const [start, end] = [countWhile(dates, (date) => date < from), countWhile(dates, (date) => date < to)];
+      for (const date of dates.slice(Math.max(start, 1), end + 1))
+        moves.push({ date, kind: "flow", amount: null, reason });
+    }
+    return { account, first, last, closes, moves, statements: own, mismatches: differing };
   };
 }

@@ -175,7 +175,10 @@ export function coverageOf(books: Books, sections: readonly Section[]) {
     /** Resolves the period of a question, and cuts it to the ledger. */
     asked(question: PeriodQuestion, asOf: Day): Coverage {
       const period = cutPeriod(askedPeriod(question, asOf), start, asOf);
-      return during(period.from === BEGINNING ? { from: period.to, to: period.to } : period);
+      const coverage = during(period.from === BEGINNING ? { from: period.to, to: period.to } : period);
+      if (period.from <= asOf) return coverage;
+      const fix = `The newest statement is of ${asOf}. \`run\` brings later days once they have passed.`;
+      return { ...coverage, gaps: coverage.gaps.map((gap) => ({ ...gap, fix })) };
     },
   };
 }

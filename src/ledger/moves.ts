@@ -65,10 +65,10 @@ function departures(transfers: Transfer[]): Map<Transfer, Transfer> {
 const worth = (transfer: Transfer): Amount => sum([transfer.cash, transfer.position_value]);
 
 /** Gives an account's flows, income and costs, each at its own day's rate. */
-export function moveFinder(books: Books): (accountId: string, exchange: Exchange) => Move[] {
+export function moveFinder(books: Books): (accountId: string, exchange: Exchange, only?: "flows") => Move[] {
   const [cash, transfers, trades] = [byAccount(books.cash), byAccount(books.transfers), byAccount(books.trades)];
   const sentFor = departures(books.transfers);
-  return (id, { currency, converted }) => {
+  return (id, { currency, converted }, only) => {
     function moveOf(kind: Move["kind"], stated: Amount, row: Priced): Move {
       const date = row.reported_on;
       const amount = converted(stated, row);
@@ -84,14 +84,14 @@ export function moveFinder(books: Books): (accountId: string, exchange: Exchange
     const moves: Move[] = [];
     for (const entry of cash(id)) {
       const kind = CASH_MOVES[entry.type];
-      if (kind) moves.push(moveOf(kind, entry.amount, entry));
+      if (kind && (!only || kind === "flow")) moves.push(moveOf(kind, entry.amount, entry));
     }
     for (const transfer of transfers(id)) {
       const left = sentFor.get(transfer);
       const sent = left && { account_id: left.account_id, amount: cents(converted(worth(left), left)) };
       moves.push({ ...moveOf("flow", worth(transfer), transfer), sent });
     }
-    for (const trade of trades(id)) {
+    for (const trade of only ? [] : trades(id)) {
       const paidIn = trade.commission_currency ?? trade.currency;
       const priced = paidIn === trade.currency ? trade : { ...trade, currency: paidIn, rate: null };
       moves.push(moveOf("costs", trade.commission, priced));

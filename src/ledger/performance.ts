@@ -2,15 +2,14 @@ import * as z from "zod";
 import type { Statement } from "../model/activity.ts";
 import { type Day, earlier, later, weekdayAfter } from "../model/dates.ts";
 import { amount, flag, keyed, keysOf, list, maybeText, number, text } from "../model/fields.ts";
-import { money } from "../model/labels.ts";
 import { groupBy, pick, shared } from "../model/lists.ts";
-import { type Amount, minus, sum } from "../model/money.ts";
+import { type Amount, sum } from "../model/money.ts";
 import { isIra, TAX_TYPES } from "../model/preferences.ts";
 import { type AccountHistory, accountHistories, closesOf } from "./account-history.ts";
 import type { Books } from "./books.ts";
 import { coverageOf, type LedgerCoverage } from "./coverage.ts";
 import { inBaseCurrency } from "./moves.ts";
-import type { Period, PeriodQuestion } from "./periods.ts";
+import { overlap, type Period, type PeriodQuestion } from "./periods.ts";
 import { drawdown } from "./return-math.ts";
 import { closesWithin, fraction, growthOf, returnsOf, returnsSchema } from "./returns.ts";
 import { accountFields, monthsOf, named } from "./tallies.ts";
@@ -55,7 +54,7 @@ export const performanceSchema = z.object({
     "Each account that was there in the period.",
   ),
   by_month: list(z.object({ month: text("`YYYY-MM`."), ...monthSchema.shape }), "The accounts together, oldest first."),
-  warnings: list(z.string(), "Where IBKR's own flows differ from those that the gain is net of."),
+  warnings: list(z.string(), "Where IBKR's own flows differ a little from those that the gain is net of."),
 });
 
 export type Performance = z.infer<typeof performanceSchema>;
@@ -102,22 +101,6 @@ function statedReturn(statements: Statement[], period: Period): Amount {
   return index === undefined ? null : fraction(index - 1);
 }
 
-/** A flow that no row tells of, such as a stock grant or an unticked type of cash, would pass for a gain. */
-function flowWarning({ account, statements }: AccountHistory, valuation: Valuation, period: Period): string[] {
-  for (const statement of statements) {
-    const stated = statement.nav_change?.flows ?? null;
-    if (stated === null || statement.to < period.from || statement.from > period.to) continue;
-    const [start, end] = closesOf(statement);
-    if (!valuation.values.has(start) || !valuation.values.has(end)) continue;
-    const ours = flowsIn(stepsBetween(valuation, start, end).flatMap((step) => step.moves));
-    if (Math.abs(minus(stated, ours) ?? 0) < 1 || statement.base_currency !== account.base_currency) continue;
-    return [
-      `From ${statement.from} to ${statement.to}, IBKR counts flows of ${money(stated)} ${statement.base_currency} for ${account.account_id} and the ledger ${money(ours)}, so the gain may be off by the difference. Check that every type of Cash Transactions is ticked.`,
-    ];
-  }
-  return [];
-}
-
 export function performanceOf(books: Books, question: PeriodQuestion, asOf: Day) {
   const coverage = performanceCoverage(books);
   const asked = coverage.asked(question, asOf);
@@ -138,7 +121,8 @@ export function performanceOf(books: Books, question: PeriodQuestion, asOf: Day)
       base_twr: inBase === valuation ? returns.twr : returnsOf(inBase, period).twr,
       ibkr_twr: statedReturn(history.statements, returns),
     };
-    return { history, row, warnings: flowWarning(history, inBase, period) };
+    const mismatch = history.mismatches.find((days) => !days.isLarge && overlap(days, period));
+    return { history, row, warnings: mismatch ? `${mismatch.text} The gain may be off by the difference.` : [] };
   });
 
   const byType = groupBy(members, ({ row }) => row.tax_type);

@@ -18,6 +18,7 @@ export function joined(periods: Period[]): Period[] {
 
 /** The runs of weekdays in a period that no span has. */
 export function holes(spans: Period[], period: Period): Period[] {
+  if (spans.some(({ from, to }) => from <= period.from && period.to <= to)) return [];
   const found: Period[] = [];
   let before = addDays(period.from, -1);
   const addUpTo = (day: Day) => {

@@ -1,5 +1,5 @@
 import { type Day, weekdayBefore } from "../model/dates.ts";
-import { compareText } from "../model/lists.ts";
+import { compareText, countWhile } from "../model/lists.ts";
 import { type Amount, minus, sum } from "../model/money.ts";
 import type { AccountHistory } from "./account-history.ts";
 import type { Move } from "./moves.ts";
@@ -102,20 +102,9 @@ export function valuationOf(histories: AccountHistory[]): Valuation {
   return { histories, values, steps };
 }
 
-/** The steps that lie between two closes. It bisects, since each month of many years asks. */
-export function stepsBetween({ steps }: Valuation, start: Day, end: Day): Step[] {
-  const countOf = (isBefore: (step: Step) => boolean) => {
-    let [low, high] = [0, steps.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      const step = steps[middle];
-      if (step && isBefore(step)) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  };
-  return steps.slice(
-    countOf(({ opening }) => opening.date < start),
-    countOf(({ closing }) => closing.date <= end),
+/** The steps that lie between two closes. */
+export const stepsBetween = ({ steps }: Valuation, start: Day, end: Day): Step[] =>
+  steps.slice(
+    countWhile(steps, ({ opening }) => opening.date < start),
+    countWhile(steps, ({ closing }) => closing.date <= end),
   );
-}

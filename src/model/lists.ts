@@ -25,6 +25,17 @@ export function unanimous<Item>(items: Iterable<Item>): Item | null {
 export const pick = <Item, Key extends keyof Item>(item: Item, ...keys: Key[]): Pick<Item, Key> =>
   Object.fromEntries(keys.map((key) => [key, item[key]])) as Pick<Item, Key>;
 
+/** How many items pass a test that only the first of them pass. It bisects. */
+export function countWhile<Item>(items: Item[], passes: (item: Item) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(items[middle] as Item)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** Does the work when it is first asked for, and keeps the result. */
 export function once<Result>(work: () => Result): () => Result {
   let done: { result: Result } | undefined;

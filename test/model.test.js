@@ -3,8 +3,21 @@ import Big from "big.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { expectedDate, instantAt, isoInstant, liveDate, staleAfter, wallTime } from "../src/model/dates.ts";
-import { cents, convert, divide, sum } from "../src/model/money.ts";
+import { cents, convert, divide, sum, times } from "../src/model/money.ts";
 import { Secret, scrub } from "../src/model/secret.ts";
+
+test("sums and products are exact on both sides of the bounds of integer arithmetic", () => {
+  const amount = fc
+    .tuple(fc.bigInt(-(10n ** 15n), 10n ** 15n), fc.nat(14), fc.nat(9))
+    .map(([digits, cut, places]) => Number(`${digits / 10n ** BigInt(cut)}e-${places}`));
+  const large = fc.bigInt(9n * 10n ** 13n, 10n ** 14n).map((digits) => Number(`${digits}e-6`));
+  const many = fc.array(large, { minLength: 120, maxLength: 130 });
+  const isSummed = (values) => sum(values) === values.reduce((all, value) => all.plus(value), Big(0)).toNumber();
+  const isMultiplied = (a, b) => Object.is(times(a, b), Big(a).times(b).toNumber() + 0);
+  fc.assert(fc.property(fc.array(amount), isSummed), { seed: 1, numRuns: 2000 });
+  fc.assert(fc.property(many, isSummed), { seed: 1 });
+  fc.assert(fc.property(amount, fc.oneof(amount, fc.integer()), isMultiplied), { seed: 1, numRuns: 5000 });
+});
 
 test("the fast paths for money agree with decimal arithmetic", () => {
   const amount = fc
@@ -16,7 +29,7 @@ test("the fast paths for money agree with decimal arithmetic", () => {
       expect(convert(a, b)).toBe(Big(a).times(b).round(2).toNumber() + 0);
       if (b !== 0 && b !== 1) expect(divide(a, b, 6)).toBe(Big(a).div(b).round(6).toNumber() + 0);
     }),
-    { numRuns: 5000 },
+    { seed: 1, numRuns: 5000 },
   );
   expect([cents(1.005), cents(-8459.325), cents(-0.001), sum([0.1, 0.2]), sum([1, null])]).toEqual([
     1.01,

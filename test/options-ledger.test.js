@@ -67,6 +67,16 @@ describe("early assignment", () => {
     expect(withCall({}).attention()).toMatchObject([{ code: "early_assignment_risk", amount: 200, alias: "Joint" }]);
   });
 
+  test("a US holiday is a day to act by for a stock in another currency", () => {
+    const abroad = { currency: "GBP", fxRateToBase: 1.25 };
+    const positions = [
+      shares("XYZ", 100, { markPrice: 100, ...abroad }),
+      contract("XYZ", -1, { strike: 90, markPrice: 10, expiry: "20270122", ...abroad }),
+    ];
+    const dividendsDue = [dividendDue("XYZ", "20270119", "20270201", 200, { grossRate: 2, quantity: 100, ...abroad })];
+    expect(screened({ positions, dividendsDue, cashTransactions: [] }).act_by).toBe("2027-01-18");
+  });
+
   test("the days to act by leave out the market's holidays", () => {
     const closedIn = (year) =>
       Array.from({ length: 365 }, (_, index) => addDays(`${year}-01-01`, index))

@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { dailyPerformance, performanceHeadline } from "../src/ledger/performance.ts";
-import { cash, deposit, nav, rate } from "./support/activity.js";
+import { cash, deposit, nav, rate, transfer } from "./support/activity.js";
 import { booksOf } from "./support/books.js";
 import { D, DAYS, measure, near, valued } from "./support/valued.js";
 import { statement } from "./support/xml.js";
+
+const NO_TRANSFERS = { internalCashTransfers: 0, assetTransfers: 0 };
 
 describe("the time-weighted return", () => {
   test("counts flows from the start of the day, as IBKR's own example does", () => {
@@ -198,7 +200,7 @@ describe("what is not known", () => {
         first,
         transfers: null,
         cashTransactions: [deposit(D[first + 1], navChange.depositsWithdrawals)],
-        navChange,
+        navChange: { ...navChange, ...NO_TRANSFERS },
       });
     const { accounts } = measure([
       day(0, [100, 220], { depositsWithdrawals: 100, twr: 10 }),
@@ -212,7 +214,7 @@ describe("what is not known", () => {
       base: "EUR",
       transfers: null,
       rates: [rate(D[0], "USD", "EUR", 1), rate(D[1], "USD", "EUR", 0.8)],
-      navChange: { depositsWithdrawals: 400 },
+      navChange: { depositsWithdrawals: 400, ...NO_TRANSFERS },
     };
     const { totals } = measure([valued("U1", [1000, 1400], euros)]);
     expect(totals).toMatchObject({ start_value: 1000, net_flows: 500, gain: 250, end_value: 1750 });
@@ -224,7 +226,10 @@ describe("what is not known", () => {
   });
 
   test("IBKR's flows of several days are not taken for those of the last", () => {
-    const account = valued("U1", [100, 600, 600], { transfers: null, navChange: { depositsWithdrawals: 500 } });
+    const account = valued("U1", [100, 600, 600], {
+      transfers: null,
+      navChange: { depositsWithdrawals: 500, ...NO_TRANSFERS },
+    });
     expect(measure([account], { period: "day" }).totals.gain).toBeNull();
   });
 
@@ -242,7 +247,6 @@ describe("what is not known", () => {
     expect(told([])).toEqual([null, null, 0, expect.stringContaining("IBKR counts flows of 500.00")]);
     expect(told([deposit(D[2], 500), deposit(D[2], 500)])[0]).toBeNull();
     expect(told([deposit(D[2], 500)])).toEqual([0, 0, 0, null]);
-    expect(told([deposit(D[2], 498)])).toEqual([2, 0.003344, 1, null]);
   });
 
   test("a statement from before a correction does not put the flows in doubt", () => {
@@ -254,5 +258,71 @@ describe("what is not known", () => {
       });
     const statements = [stating(0, "20270101;010000", []), stating(500, "20270102;010000", [deposit(D[2], 500)])];
     expect(measure(statements).totals.gain).toBe(0);
+  });
+});
+
+describe("IBKR's total of flows", () => {
+  const stating = (values, depositsWithdrawals, more, fields) =>
+    valued("U1", values, { navChange: { depositsWithdrawals, ...NO_TRANSFERS, ...fields }, ...more });
+  const made = (day) => ({ header: { whenGenerated: `2027010${day};010000` } });
+
+  test("that differs takes the gain from each day of its statement, and from no other", () => {
+    const statements = [
+      stating([100, 101], 0),
+      stating([101, 102, 603], 500, { first: 1 }),
+      stating([603, 606], 0, { first: 3 }),
+    ];
+    const gains = DAYS.slice(1, 5).map((day) => measure(statements, { from: day, to: day }).totals.gain);
+    expect(gains).toEqual([1, null, null, 3]);
+  });
+
+  test("that differs is not outweighed by an older statement that agreed", () => {
+    const statements = [stating([100, 100, 100], 0, made(1)), stating([100, 100, 600], 500, made(2))];
+    expect(measure(statements).totals.gain).toBeNull();
+  });
+
+  test("is no doubt where moving windows bring a late deposit", () => {
+    const cashTransactions = [deposit(D[3], 500)];
+    const statements = [
+      stating([100, 100, 100], 0, made(1)),
+      stating([100, 100, 100], 0, { first: 1, ...made(2) }),
+      stating([100, 600, 610], 500, { first: 2, cashTransactions, ...made(3) }),
+    ];
+    expect(measure(statements).totals.gain).toBe(10);
+  });
+
+  test("may differ a little only by what has a price or a rate", () => {
+    const told = (more) => {
+      const { totals, warnings } = measure([stating([100, 100100], 100000, more)]);
+      return [totals.gain, warnings.length];
+    };
+    expect(told({ cashTransactions: [deposit(D[1], 99500)] })).toEqual([null, 0]);
+    expect(told({ transfers: [transfer(D[1], "KO", 1000, 99500)] })).toEqual([500, 1]);
+    expect(told({ cashTransactions: [deposit(D[1], 79600, { currency: "GBP", fxRateToBase: 1.25 })] })).toEqual([
+      500, 1,
+    ]);
+  });
+
+  test("is not known where its fields for transfers are not ticked and there may be some", () => {
+    const gainWith = (transfers) =>
+      measure([valued("U1", [100, 610], { transfers, navChange: { depositsWithdrawals: 0 } })]).totals.gain;
+    expect([[transfer(D[1], "KO", 10, 500)], null].map(gainWith)).toEqual([10, null]);
+  });
+
+  test("may count the weekend before its statement", () => {
+    const monday = stating([100, 610], 500, { first: 5, cashTransactions: [deposit("20260307", 500)] });
+    expect(measure([stating([100, 100], 0, { first: 4 }), monday]).totals.gain).toBe(10);
+  });
+
+  test("is not compared past the day on which the account ended", () => {
+    const account = stating([100, 110, 0], -110, { cashTransactions: [deposit(D[2], -110)] });
+    const settings = { accounts: { U1: { ended_on: DAYS[1] } } };
+    expect(measure([account], { period: "all" }, settings).accounts[0].gain).toBe(10);
+  });
+
+  test("leaves out a stock grant, which is named", () => {
+    const statements = [stating([100, 600], 0, {}, { grantActivity: 500 }), stating([600, 601], 0, { first: 1 })];
+    expect(measure(statements).warnings).toEqual([expect.stringMatching(/500.00 USD.*stock grants/)]);
+    expect(measure(statements, { period: "day" }).warnings).toEqual([]);
   });
 });

@@ -104,6 +104,7 @@ describe("the period as a whole", () => {
     const walk = {
       startingValue: 1000,
       depositsWithdrawals: 500,
+      internalCashTransfers: 0,
       assetTransfers: -100,
       mtm: 40.1,
       fxTranslation: 0.2,

@@ -1,5 +1,5 @@
 import type { DailyValue, Section, Statement } from "../model/activity.ts";
-import { addDays, type Day, earlier, weekdayAfter, weekdayBefore, weekdayOnOrBefore } from "../model/dates.ts";
+import { addDays, type Day, earlier, weekdayAfter, weekdayBefore } from "../model/dates.ts";
 import { compareText, countWhile } from "../model/lists.ts";
 import { type Amount, convert } from "../model/money.ts";
 import type { BookAccount, Books } from "./books.ts";
@@ -7,7 +7,7 @@ import { BOXES } from "./coverage.ts";
 import { byAccount, type Exchange, inBaseCurrency, type Move, moveFinder } from "./moves.ts";
 import { BEGINNING, type Period } from "./periods.ts";
 import { holes, spanFinder } from "./spans.ts";
-import { type Mismatch, mismatches } from "./stated-flows.ts";
+import { closesOf, type Mismatch, mismatches } from "./stated-flows.ts";
 
 /** An account's closes and all that moved them. */
 export interface AccountHistory {
@@ -30,9 +30,6 @@ const NEEDS: [Section, Move["kind"][]][] = [
   ["transfers", ["flow"]],
   ["trades", ["costs"]],
 ];
-
-/** The two closes that a statement's own figures run between. */
-export const closesOf = ({ from, to }: Period): [Day, Day] => [weekdayBefore(from), weekdayOnOrBefore(to)];
 
 /** Change in NAV gives the closes around a statement, where its daily values do not. */
 function statedCloses(values: DailyValue[], statements: Statement[]): Close[] {
@@ -128,7 +125,10 @@ export function accountHistories(books: Books): (account: BookAccount, exchange?
     for (const [date, amount] of totals) moves.push({ date, kind: "flow", amount });
 
     const base = account.base_currency;
-    const comparable = own.filter((one) => one.nav_change && one.base_currency === base && isCovered(one));
+    // The books hold no rows from after an account's end, and IBKR's total does.
+    const comparable = own.filter(
+      (one) => one.nav_change && one.base_currency === base && one.to <= (account.ended_on ?? one.to) && isCovered(one),
+    );
     const flows = base && comparable.length > 0 ? movesOf(id, inBaseCurrency(base), "flows") : [];
     const differing = mismatches(
       comparable,

@@ -12,6 +12,8 @@ export interface Move {
   amount: Amount;
   /** Why the amount is null. */
   reason?: string;
+  /** It rests on a price or an exchange rate, of which IBKR may use another for its total. */
+  isPriced?: boolean;
   /** For a transfer from another of our accounts: what left it. */
   sent?: { account_id: string; amount: Amount };
 }
@@ -72,7 +74,8 @@ export function moveFinder(books: Books): (accountId: string, exchange: Exchange
     function moveOf(kind: Move["kind"], stated: Amount, row: Priced): Move {
       const date = row.reported_on;
       const amount = converted(stated, row);
-      if (amount !== null) return { date, kind, amount: kind === "flow" ? cents(amount) : amount };
+      if (amount !== null && kind !== "flow") return { date, kind, amount };
+      if (amount !== null) return { date, kind, amount: cents(amount), isPriced: row.currency !== currency };
       const lack =
         stated === null
           ? kind === "costs"
@@ -89,7 +92,8 @@ export function moveFinder(books: Books): (accountId: string, exchange: Exchange
     for (const transfer of transfers(id)) {
       const left = sentFor.get(transfer);
       const sent = left && { account_id: left.account_id, amount: cents(converted(worth(left), left)) };
-      moves.push({ ...moveOf("flow", worth(transfer), transfer), sent });
+      const move = moveOf("flow", worth(transfer), transfer);
+      moves.push({ ...move, sent, isPriced: move.isPriced || transfer.instrument !== null });
     }
     for (const trade of only ? [] : trades(id)) {
       const paidIn = trade.commission_currency ?? trade.currency;

@@ -5,13 +5,14 @@ import { amount, flag, keyed, keysOf, list, maybeText, number, text } from "../m
 import { groupBy, pick, shared } from "../model/lists.ts";
 import { type Amount, sum } from "../model/money.ts";
 import { isIra, TAX_TYPES } from "../model/preferences.ts";
-import { type AccountHistory, accountHistories, closesOf } from "./account-history.ts";
+import { type AccountHistory, accountHistories } from "./account-history.ts";
 import type { Books } from "./books.ts";
 import { coverageOf, type LedgerCoverage } from "./coverage.ts";
 import { inBaseCurrency } from "./moves.ts";
 import { overlap, type Period, type PeriodQuestion } from "./periods.ts";
 import { drawdown } from "./return-math.ts";
 import { closesWithin, fraction, growthOf, returnsOf, returnsSchema } from "./returns.ts";
+import { closesOf, unclearParts } from "./stated-flows.ts";
 import { accountFields, monthsOf, named } from "./tallies.ts";
 import { flowsIn, stepsBetween, type Valuation, valuationOf } from "./valuation.ts";
 
@@ -122,7 +123,8 @@ export function performanceOf(books: Books, question: PeriodQuestion, asOf: Day)
       ibkr_twr: statedReturn(history.statements, returns),
     };
     const mismatch = history.mismatches.find((days) => !days.isLarge && overlap(days, period));
-    return { history, row, warnings: mismatch ? `${mismatch.text} The gain may be off by the difference.` : [] };
+    const warnings = mismatch ? [`${mismatch.text} The gain may be off by the difference.`] : [];
+    return { history, row, warnings: warnings.concat(unclearParts(history.statements, period)) };
   });
 
   const byType = groupBy(members, ({ row }) => row.tax_type);

@@ -1,9 +1,11 @@
 import type { Statement } from "../model/activity.ts";
+import { addDays, type Day, weekdayBefore, weekdayOnOrBefore } from "../model/dates.ts";
 import { money } from "../model/labels.ts";
-import { countWhile } from "../model/lists.ts";
+import { countWhile, once } from "../model/lists.ts";
 import { minus, sum } from "../model/money.ts";
+import { compareStatements } from "./ledger.ts";
 import type { Move } from "./moves.ts";
-import type { Period } from "./periods.ts";
+import { overlap, type Period } from "./periods.ts";
 import { holes, joined } from "./spans.ts";
 
 /* A flow that no row tells of, as with an unticked type of cash, would pass for a gain. IBKR's own total shows it. */
@@ -17,29 +19,51 @@ export interface Mismatch extends Period {
   isLarge: boolean;
 }
 
+/** The two closes that a statement's own figures run between. */
+export const closesOf = ({ from, to }: Period): [Day, Day] => [weekdayBefore(from), weekdayOnOrBefore(to)];
+
+/** Null where the totals agree, and undefined where one of them is not known. */
+function compared(statement: Statement, flows: Move[]): Mismatch | null | undefined {
+  const { account_id, base_currency, nav_change, from, to } = statement;
+  const stated = nav_change?.flows ?? null;
+  const upTo = (day: Day) => countWhile(flows, ({ date }) => date <= day);
+  const totalOf = (moves: Move[]) => sum(moves.map(({ amount }) => amount));
+  const own = flows.slice(upTo(addDays(from, -1)), upTo(to));
+  const ours = totalOf(own);
+  if (stated === null || ours === null) return undefined;
+  const difference = Math.abs(minus(stated, ours) ?? 0);
+  if (difference < 1) return null;
+  // A row that is dated on a weekend may count with the next close.
+  const [opening, closing] = closesOf(statement);
+  if (Math.abs(minus(stated, totalOf(flows.slice(upTo(opening), upTo(closing)))) ?? 1) < 1) return null;
+  const priced = sum(own.map(({ amount, isPriced }) => (isPriced ? Math.abs(amount ?? 0) : 0))) ?? 0;
+  const text = `From ${from} to ${to}, IBKR counts flows of ${money(stated)} ${base_currency} for ${account_id} and the ledger ${money(ours)}. Check that every type of Cash Transactions and every field of Change in NAV is ticked.`;
+  return { from, to, text, isLarge: difference > priced * ALLOWED_SHARE };
+}
+
 /**
  * The days of each statement whose total of flows is not the ledger's, less those of any that agrees: one from before
  * a correction is outdated. `flows` are in the statements' base currency, oldest first, and all there for their days.
  */
 export function mismatches(statements: Statement[], flows: Move[]): Mismatch[] {
-  const agreeing: Period[] = [];
-  const differing: Mismatch[] = [];
-  for (const { account_id, base_currency, nav_change, from, to } of statements) {
-    const stated = nav_change?.flows ?? null;
-    if (stated === null) continue;
-    const [first, end] = [countWhile(flows, ({ date }) => date < from), countWhile(flows, ({ date }) => date <= to)];
-    const amounts = flows.slice(first, end).map(({ amount }) => amount);
-    const ours = sum(amounts);
-    if (ours === null) continue;
-    const difference = Math.abs(minus(stated, ours) ?? 0);
-    if (difference < 1) {
-      agreeing.push({ from, to });
-      continue;
-    }
-    const moved = sum(amounts.map((amount) => Math.abs(amount ?? 0))) ?? 0;
-    const text = `From ${from} to ${to}, IBKR counts flows of ${money(stated)} ${base_currency} for ${account_id} and the ledger ${money(ours)}. Check that every type of Cash Transactions and every field of Change in NAV is ticked.`;
-    differing.push({ from, to, text, isLarge: difference > moved * ALLOWED_SHARE });
-  }
-  const cleared = differing.length > 0 ? joined(agreeing) : [];
-  return differing.flatMap((mismatch) => holes(cleared, mismatch).map((days) => ({ ...mismatch, ...days })));
+  const results = statements.map((statement) => ({ statement, mismatch: compared(statement, flows) }));
+  const agreeing = results.flatMap(({ statement, mismatch }) => (mismatch === null ? statement : []));
+  const cleared = once(() => joined(agreeing));
+  return results.flatMap(({ statement, mismatch }) => {
+    if (!mismatch) return [];
+    const left = holes(cleared(), mismatch).map((days) => ({ ...mismatch, ...days }));
+    // Older statements can narrow a difference down, but only a newer one can show that it is gone.
+    const outdates = (other: Statement) => overlap(other, statement) && compareStatements(other, statement) >= 0;
+    return left.length > 0 || agreeing.some(outdates) ? left : mismatch;
+  });
+}
+
+/** What IBKR counts neither as a flow nor as a result is in the gain, though it may be money that came or went. */
+export function unclearParts(statements: Statement[], period: Period): string[] {
+  const statement = statements.findLast((one) => one.nav_change?.unclear && overlap(one, period));
+  if (!statement) return [];
+  const { account_id, base_currency, nav_change, from, to } = statement;
+  return [
+    `From ${from} to ${to}, IBKR counts ${money(nav_change?.unclear ?? null)} ${base_currency} for ${account_id} as stock grants, sweeps or other changes. They are part of the gain of their day, but may be flows.`,
+  ];
 }

@@ -118,7 +118,7 @@ export function readActivity(
       ...lackOf(CASH, unticked(OF_CASH_REPORT, rows.cash ?? [{}])),
     ],
     unreadable,
-    nav_change: tolerating(null, () => readNavChange(navChange ?? []), null),
+    nav_change: tolerating(null, () => readNavChange(navChange ?? [], found.transfers.entries?.length === 0), null),
     cash_report: tolerating(null, () => readCashReport(rows.cash ?? [], isAllInBase ? base : null, context), []),
     dividends_due: dividendsDue,
   };

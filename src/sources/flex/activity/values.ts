@@ -34,7 +34,8 @@ const distinctParts = (rows: Row[]): Row[] => [
   ...new Map(withoutSummaries(rows).map((row) => [partOf(row), row])).values(),
 ];
 
-export function readNavChange(all: Row[]): Statement["nav_change"] {
+/** Without its fields for transfers, the total of flows is whole only where the statement shows that there were none. */
+export function readNavChange(all: Row[], hasNoTransfers: boolean): Statement["nav_change"] {
   const rows = distinctParts(all);
   if (rows.length === 0) return null;
   const of = (attribute: string) => total(NAV_CHANGE, rows, attribute);
@@ -42,10 +43,11 @@ export function readNavChange(all: Row[]): Statement["nav_change"] {
     const ticked = attributes.map(of).filter((value) => value !== null);
     return ticked.length > 0 ? sum(ticked) : null;
   };
+  const needed = ["depositsWithdrawals", ...(hasNoTransfers ? [] : ["internalCashTransfers", "assetTransfers"])];
   return {
     start_value: of("startingValue"),
     end_value: of("endingValue"),
-    flows: part(PARTS.flows),
+    flows: needed.every((attribute) => of(attribute) !== null) ? part(PARTS.flows) : null,
     unclear: part(PARTS.unclear),
     twr: rows.length === 1 ? times(of("twr"), 0.01) : null,
   };

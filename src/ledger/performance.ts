@@ -55,7 +55,10 @@ export const performanceSchema = z.object({
     "Each account that was there in the period.",
   ),
   by_month: list(z.object({ month: text("`YYYY-MM`."), ...monthSchema.shape }), "The accounts together, oldest first."),
-  warnings: list(z.string(), "Where IBKR's own flows differ a little from those that the gain is net of."),
+  warnings: list(
+    z.string(),
+    "Amounts in the gain that may be flows: small differences from IBKR's total, and stock grants.",
+  ),
 });
 
 export type Performance = z.infer<typeof performanceSchema>;

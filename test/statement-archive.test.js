@@ -74,7 +74,7 @@ function statements(attributes, values) {
 describe("the archive", () => {
   test("is the statement as received when there is nothing to drop", () => {
     const bytes = Buffer.concat([Buffer.from(BUSY.replace("<Trade ", '<Trade acctAlias="" ')), Buffer.from([0xe9])]);
-    expect(forArchive(bytes).equals(bytes)).toBe(true);
+    expect(forArchive(Buffer.from(bytes)).equals(bytes)).toBe(true);
   });
 
   const NAME = "Zoë d'Arc";

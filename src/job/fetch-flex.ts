@@ -36,12 +36,12 @@ async function fetchStatement(
   };
   const forget = () => delete usage.references[referenceKey(request)];
   try {
-    const { received, document } = await downloadStatement({
+    const received = await downloadStatement({
       ...request,
       log: { info: (message) => run.log.info(`${login.name}: ${message}`, { login: login.name }) },
     });
     await run.directory;
-    const asOf = await run.intake.statement(received, document, loginKey(login));
+    const asOf = await run.intake.statement(received, loginKey(login));
     forget();
     return asOf;
   } catch (error) {

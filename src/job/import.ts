@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { EXIT, Failure, fileFailure, systemCode, toProblem } from "../model/errors.ts";
-import { openDocument } from "../sources/flex/document.ts";
 import { DOWNLOAD_AGAIN, MAX_STATEMENT_BYTES, refusal } from "../sources/flex/refusals.ts";
 import { openIntake } from "./ingest.ts";
 import { publish } from "./publish.ts";
@@ -43,8 +42,7 @@ export function importFiles(job: Job, paths: string[], force = false): Promise<O
     for (const path of paths) {
       const source = { source: "file", name: path } as const;
       try {
-        const received = readSavedStatement(path);
-        const as_of = await intake.statement(received, openDocument(received), null, force ? "forced" : "arrival");
+        const as_of = await intake.statement(readSavedStatement(path), null, force ? "forced" : "arrival");
         workspace.sources.push({ ...source, outcome: "fetched", as_of, error: null });
       } catch (error) {
         workspace.sources.push({ ...source, outcome: "failed", as_of: null, error: toProblem(error) });

@@ -9,7 +9,7 @@ import { notice } from "../portfolio/attention.ts";
 import { type Occasion, reasonToKeep } from "../portfolio/precedence.ts";
 import { builderFor } from "../query/builder.ts";
 import { type Facts, factsOf } from "../query/facts.ts";
-import { type FlexDocument, openDocument } from "../sources/flex/document.ts";
+import { openDocument } from "../sources/flex/document.ts";
 import { readStatement } from "../sources/flex/reader.ts";
 import { forArchive } from "../sources/flex/redact.ts";
 import { noPositions, refusal } from "../sources/flex/refusals.ts";
@@ -107,13 +107,12 @@ export function openIntake(workspace: Workspace, start: "catch_up" | "rebuild") 
 
   return {
     /** Only a statement that reads well is archived. Without `login` it comes from a file. Gives its date. */
-    async statement(
-      received: Buffer,
-      document: FlexDocument,
-      login: LoginKey | null,
-      occasion: Occasion = "arrival",
-    ): Promise<Day> {
-      const compressing = compress(forArchive(received));
+    async statement(received: Buffer, login: LoginKey | null, occasion: Occasion = "arrival"): Promise<Day> {
+      // This refuses what is no statement at once. What is then read is what is kept, so `rebuild` can only give the same.
+      openDocument(received);
+      const kept = forArchive(received);
+      const document = openDocument(kept);
+      const compressing = compress(kept);
       const read = readStatement(document);
       const { statements } = read.activity;
       const as_of = statements.map(({ to }) => to).reduce(later);

@@ -112,7 +112,7 @@ async function startReport(request: FlexRequest, paced: Paced): Promise<string> 
   return reference;
 }
 
-async function collectReport(request: FlexRequest, paced: Paced, reference: string): Promise<Download> {
+async function collectReport(request: FlexRequest, paced: Paced, reference: string): Promise<Buffer> {
   const { settings, clock, log } = request;
   let polls = 0;
   const poll = () => {
@@ -122,7 +122,7 @@ async function collectReport(request: FlexRequest, paced: Paced, reference: stri
   await clock.sleep(settings.first_poll_seconds * SECOND);
   for (;;) {
     const download = await retrying(request, poll, () => polls < settings.max_polls);
-    if (download.document.kind === "statement") return download;
+    if (download.document.kind === "statement") return download.received;
     const { errorCode, errorMessage } = readStatus(download.document.bytes);
     if (!errorCode) throw unexpected();
     const { action, meaning, rest } = codeRow(errorCode);
@@ -142,7 +142,7 @@ async function collectReport(request: FlexRequest, paced: Paced, reference: stri
 }
 
 /** The reference code stays in `usage` on success: the caller drops it once the statement is safely stored. */
-export async function downloadStatement(request: FlexRequest): Promise<Download> {
+export async function downloadStatement(request: FlexRequest): Promise<Buffer> {
   const { usage, clock } = request;
   const paced = pacer(clock, LIMITS, usage.requests, request.remember);
   const earlier = usage.references[referenceKey(request)];

@@ -40,9 +40,8 @@ function withoutPrivate(element: string, tag: string): string {
 
 const emptied = (attribute: string): string => `${attribute.slice(0, attribute.indexOf("="))}=""`;
 
-/** The statement less all that can name a person. With nothing to drop, it is the very bytes received. */
+/** The statement less all that can name a person. It is written over `received`, so that a large one is in memory once. */
 export function forArchive(received: Buffer): Buffer {
-  let archived = received;
   let length = 0;
   for (let start = 0, end = 0; start < received.length; start = end) {
     const next = received.indexOf(TAG_START, start + PIECE_BYTES);
@@ -53,9 +52,7 @@ export function forArchive(received: Buffer): Buffer {
       OTHER_TAG,
       withoutPrivate,
     );
-    if (archived === received && kept.length < piece.length)
-      archived = Buffer.concat([received.subarray(0, start)], received.length);
-    length += archived === received ? piece.length : archived.write(kept, length, "latin1");
+    length += length === start && kept.length === piece.length ? kept.length : received.write(kept, length, "latin1");
   }
-  return archived.subarray(0, length);
+  return received.subarray(0, length);
 }

@@ -179,7 +179,7 @@ export const statementSchema = z.object({
   unreadable: list(
     z.object({ section: z.enum(SECTIONS).nullable().describe("Null for other parts."), cause: text("In words.") }),
     "Parts with a malformed row. None of their rows is taken, and a section among them is not in `sections`.",
-  ).default([]),
+  ),
   nav_change: navChangeSchema.nullable(),
   cash_report: list(
     z.object({ currency: text("Of this row."), opening: amount("Starting cash."), closing: amount("Ending cash.") }),

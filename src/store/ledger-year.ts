@@ -2,6 +2,7 @@ import * as z from "zod";
 import { tagSchema } from "../ledger/ledger.ts";
 import { activitySchema, statementSchema } from "../model/activity.ts";
 import { instrumentSchema } from "../model/instrument.ts";
+import { once } from "../model/lists.ts";
 
 /* A year of the ledger as it is stored. What many rows share is listed once, and they give its place in that list. */
 
@@ -32,7 +33,12 @@ function yearSchema() {
   });
 }
 
-/** Compiled, it checks a busy year ten times as fast. Most commands never need it. */
-export const ledgerYearSchema = z.lazy(() => z.compile(yearSchema()));
+export type StoredYear = z.infer<ReturnType<typeof yearSchema>>;
 
-export type StoredYear = z.infer<typeof ledgerYearSchema>;
+const compiled = once(() => z.compile(yearSchema()));
+
+/**
+ * Compiled, it checks a busy year ten times as fast, and copies no row. So it applies no default either: a new field
+ * of the ledger needs a migration.
+ */
+export const ledgerYearSchema = z.custom<StoredYear>((year) => z.validate(compiled(), year));

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { accountOf, snapshotOf } from "./support/snapshot.js";
-import { contract, lot, shares } from "./support/xml.js";
+import { accountOf, snapshotOf, snapshotOfXml } from "./support/snapshot.js";
+import { contract, lot, shares, statement } from "./support/xml.js";
 
 /** A holding of XYZ from its lots, each as shares, date and cost per share. */
 function held(...lots) {
@@ -102,4 +102,10 @@ test("calls on the whole holding gain the same under every method", () => {
       expect(first + second).toBe(17_500 - all.reduce((sum, [count, cost]) => sum + count * cost, 0));
     }),
   );
+});
+
+test("the next lot's cost per share is rounded once", () => {
+  const positions = [shares("XYZ", 300, { costBasisMoney: 16133.035349 })];
+  const [candidate] = snapshotOfXml(statement({ positions })).covered_call_candidates;
+  expect(candidate.next_lot_cost_per_share).toBe(53.776784);
 });

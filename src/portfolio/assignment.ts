@@ -17,7 +17,7 @@ export interface Delivery {
 }
 
 const costOf = ({ cost_basis, quantity }: Lot | Holding, shares: number): Amount =>
-  portion(cost_basis, shares, quantity, 6);
+  portion(cost_basis, shares, quantity, 9);
 
 /** Undefined unless the lots are the whole holding and show their order. */
 function lotsInLine({ tax_lots: lots, quantity }: Holding, method: LotMethod, asOf: Day): Lot[] | undefined {

@@ -50,7 +50,8 @@ export function times(a: Amount, b: Amount): Amount {
 function rounded(estimate: number, places: number, exact: () => Big): number {
   const scaled = estimate * 10 ** places;
   const nearest = Math.round(scaled);
-  const isSure = Math.abs(scaled) < 1e12 && Math.abs(scaled - nearest) < 0.49;
+  // Two operands, one operation and the scaling are each off by at most 1.2e-16 of their size.
+  const isSure = Math.abs(scaled - nearest) < 0.49 - Math.abs(scaled) * 1e-15;
   return isSure ? nearest / 10 ** places + 0 : toNumber(exact().round(places));
 }
 

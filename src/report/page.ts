@@ -1,11 +1,10 @@
 import { h } from "preact";
-import type { Books } from "../ledger/books.ts";
 import { NEW_YORK, wallTime } from "../model/dates.ts";
 import { accountName, counted, inWords, longDate, money } from "../model/labels.ts";
 import { cents } from "../model/money.ts";
 import type { Data } from "../query/data.ts";
 import type { Head } from "../query/select.ts";
-import type { Block, Cell } from "../render/blocks.ts";
+import type { Block } from "../render/blocks.ts";
 import { figures, htmlBlock, note, sentence, shown } from "../render/html/blocks.ts";
 import { htmlDocument } from "../render/html/document.ts";
 import { allAttentionLines } from "../views/envelope.ts";
@@ -64,16 +63,14 @@ function attention(lines: string[], most: number) {
   );
 }
 
-function drawn(sections: Section[], { currency, accounts }: Books, roomFor: (name: string) => number) {
-  const names = new Map<Cell, string>(accounts.map((account) => [account.account_id, accountName(account)]));
+function drawn(sections: Section[], currency: string, roomFor: (name: string) => number) {
   const said = new Set<string>();
   function tidied(block: Block): Block {
     // A sentence that several views have, such as one on a gap, is said once.
     if (block.kind === "lines")
       return { ...block, lines: block.lines.filter((line) => !said.has(line) && said.add(line)) };
-    const named = block.name === "events" ? recast(block, "Account", (id) => names.get(id) ?? id) : block;
     // Prices in whole cents line up at the point.
-    const priced = recast(named, "Price", (cell) =>
+    const priced = recast(block, "Price", (cell) =>
       typeof cell === "number" && cents(cell) === cell ? money(cell) : cell,
     );
     // The header names the household's currency, so a table marks only the others.
@@ -118,7 +115,7 @@ export function renderPage(data: Data, question: PageQuestion = {}): string {
     const roomFor = (name: string) => Math.floor((ROOM[name] ?? USUAL_ROOM) * share);
     const page = htmlDocument(title, [
       header,
-      h("main", null, attention(alerts, roomFor("attention")), drawn(sections, books, roomFor)),
+      h("main", null, attention(alerts, roomFor("attention")), drawn(sections, currency, roomFor)),
       method,
     ]);
     if (Buffer.byteLength(page) < MOST_BYTES || roomFor("positions") === 0) return page;

@@ -4,7 +4,7 @@ import { distinct } from "../model/lists.ts";
 import type { Amount } from "../model/money.ts";
 import type { Cell } from "../render/blocks.ts";
 
-/* What the text of returns, income and gains shares. */
+/* What the text of the ledger's views shares. */
 
 const MOST_REASONS = 5;
 

@@ -12,6 +12,7 @@ import { convert, sum } from "../model/money.ts";
 import { selectBooks } from "../query/books.ts";
 import { periodAsked, periodInput, periodOutput } from "../query/period.ts";
 import { type Block, lines, table } from "../render/blocks.ts";
+import { orBlank } from "./figures.ts";
 import { symbol } from "./inputs.ts";
 import { view } from "./view.ts";
 
@@ -148,7 +149,7 @@ export const washSalesView = view({
         ["Symbol", "text", (row) => row.symbol],
         ["Shares", "number", (row) => row.shares],
         ["Loss at risk", "money", (row) => row.loss_at_risk],
-        ["For good", "money", (row) => (row.permanent_loss === 0 ? undefined : row.permanent_loss)],
+        ["For good", "money", (row) => orBlank(row.permanent_loss)],
         ["Currency", "text", (row) => row.currency],
         ["Bought", "date", (row) => row.bought_on],
         ["Clear on", "date", (row) => row.clear_on],

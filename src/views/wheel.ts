@@ -10,6 +10,7 @@ import { convert, sum } from "../model/money.ts";
 import { selectBooks } from "../query/books.ts";
 import { periodOutput } from "../query/period.ts";
 import { lines, table } from "../render/blocks.ts";
+import { orBlank } from "./figures.ts";
 import { gapsBlock } from "./gaps.ts";
 import { symbol } from "./inputs.ts";
 import { view } from "./view.ts";
@@ -129,7 +130,7 @@ export const wheel = view({
           ["Days", "number", (row) => row.days, "minor"],
           ["Premium", "gain", (row) => row.premium_net],
           ["Stock", "gain", (row) => (row.profit === null ? null : row.stock_net), "minor"],
-          ["Dividends", "money", (row) => (row.dividends === 0 ? undefined : row.dividends), "minor"],
+          ["Dividends", "money", (row) => orBlank(row.dividends), "minor"],
           ["Profit", "gain", (row) => row.profit],
           ["Return", "return", (row) => row.return],
           ["Currency", "text", (row) => row.currency],

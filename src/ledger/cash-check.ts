@@ -1,7 +1,7 @@
 import type { Statement, Trade } from "../model/activity.ts";
 import { addDays, type Day, weekdayBefore } from "../model/dates.ts";
 import { type Instrument, instrumentKey } from "../model/instrument.ts";
-import { compareText, distinct, groupBy } from "../model/lists.ts";
+import { compareText, countWhile, distinct, groupBy } from "../model/lists.ts";
 import { type Amount, cents, minus, sum } from "../model/money.ts";
 import type { Reading } from "../model/observation.ts";
 import type { Books } from "./books.ts";
@@ -58,13 +58,8 @@ function stretchesOf(statements: Statement[], period: Period): Map<string, Stret
 }
 
 function stretchOn(stretches: Stretch[], day: Day): Stretch | undefined {
-  let [low, high] = [0, stretches.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((stretches[middle]?.to ?? END) < day) low = middle + 1;
-    else high = middle;
-  }
-  return (stretches[low]?.from ?? END) <= day ? stretches[low] : undefined;
+  const stretch = stretches[countWhile(stretches, ({ to }) => to < day)];
+  return stretch && stretch.from <= day ? stretch : undefined;
 }
 
 /** What a fill does to cash outside its own currency: the other side of a conversion, and a commission paid in another. */

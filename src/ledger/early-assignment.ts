@@ -3,6 +3,7 @@ import { type Day, weekdayBefore } from "../model/dates.ts";
 import { amount, maybeDay, maybeFlag } from "../model/fields.ts";
 import { tradingDayBefore } from "../model/holidays.ts";
 import { symbolKey } from "../model/instrument.ts";
+import { once } from "../model/lists.ts";
 import { type OptionPosition, perUnit, timeValue } from "../portfolio/option-figures.ts";
 import type { Books } from "./books.ts";
 import { type NextDividend, nextDividends } from "./next-dividend.ts";
@@ -46,11 +47,10 @@ function screen(call: OptionPosition, next: NextDividend | null | undefined): Ea
 
 /** A dividend in any account shows the stock's dates, so `books` are the household's. Only a short call opens them. */
 export function earlyAssignmentScreen(books: () => Books, today: Day): (position: OptionPosition) => EarlyAssignment {
-  let dividends: ReturnType<typeof nextDividends> | undefined;
+  const dividends = once(() => nextDividends(books(), today));
   return (position) => {
     const { option, quantity, currency, asset_class } = position;
     if (quantity > 0 || option.right !== "call" || asset_class !== "option") return NOTHING;
-    dividends ??= nextDividends(books(), today);
-    return screen(position, dividends.get(symbolKey({ symbol: option.underlying ?? "", currency })));
+    return screen(position, dividends().get(symbolKey({ symbol: option.underlying ?? "", currency })));
   };
 }

@@ -3,7 +3,7 @@ import type { Section } from "../../model/activity.ts";
 import { amount, number } from "../../model/fields.ts";
 import { symbolMatcher } from "../../model/instrument.ts";
 import { groupBy } from "../../model/lists.ts";
-import { type Amount, cents, sum } from "../../model/money.ts";
+import { type Amount, sumToCents } from "../../model/money.ts";
 import type { Books } from "../books.ts";
 import type { Coverage } from "../coverage.ts";
 import { EVENT_TYPES, type EventType, eventSchema, type LedgerEvent } from "./event.ts";
@@ -69,6 +69,6 @@ export function totalsByType(
       return { type, count: own.length, amount: null, realized_pnl: null };
     if (own.length === 0) return [];
     const gains = own.map((event) => books.converted(event.realized_pnl, event.row));
-    return { type, count: own.length, amount: cents(sum(own.map(cashOf))), realized_pnl: cents(sum(gains)) };
+    return { type, count: own.length, amount: sumToCents(own.map(cashOf)), realized_pnl: sumToCents(gains) };
   });
 }

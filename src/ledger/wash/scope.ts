@@ -1,5 +1,5 @@
 import { type Day, earlier } from "../../model/dates.ts";
-import { counted } from "../../model/labels.ts";
+import { accountName, counted } from "../../model/labels.ts";
 import { distinct } from "../../model/lists.ts";
 import { fixFor } from "../coverage.ts";
 import { overlap, type Period } from "../periods.ts";
@@ -23,7 +23,7 @@ const NAMES_SHOWN = 5;
 const MOST_LISTED = 20;
 
 function named(parties: Party[]): string {
-  const names = distinct(parties).map(({ alias, account_id }) => alias ?? account_id);
+  const names = distinct(parties).map(accountName);
   const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : "";
   return names.slice(0, NAMES_SHOWN).join(", ") + more;
 }

@@ -8,7 +8,7 @@ import { BEGINNING } from "./periods.ts";
 import { sightsOf } from "./tracks/sight.ts";
 import { type Track, tracksOf } from "./tracks/tracks.ts";
 import { recentSales, washSales } from "./wash/sales.ts";
-import { breakEvenFinder } from "./wheel/campaigns.ts";
+import { openBreakEven } from "./wheel/campaigns.ts";
 import { beforeLedger, unticked } from "./wheel/doubts.ts";
 
 type Holding = Pick<Candidate, "account_id" | "symbol" | "currency">;
@@ -20,10 +20,9 @@ function fromCampaigns(books: Books, tracks: Track[]): BreakEvenOf {
   const byKey = new Map(
     tracks.filter(({ held }) => held.length > 0).map((one) => [keyOf(one.account_id, one.stock), one]),
   );
-  const breakEvenOf = breakEvenFinder(books);
   return (key) => {
     const track = byKey.get(key);
-    return track && breakEvenOf(track);
+    return track && openBreakEven(books, track);
   };
 }
 

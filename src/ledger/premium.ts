@@ -36,7 +36,7 @@ export function cashOf(fill: Trade): Amount {
  * The money for each fill that closed an option at 0 and was settled in cash. It is null for an assignment or exercise
  * that delivered nothing and has no option event, since that money is in no other section.
  */
-export function cashSettlements({ fills, option_events }: Books): Map<Trade, Amount> {
+export const cashSettlements = shared(({ fills, option_events }: Books): ReadonlyMap<Trade, Amount> => {
   const events = groupBy(option_events, contractDayOf);
   const ended = fills.filter(({ kind }) => kind !== "trade");
   const deliveries = new Set(ended.filter((fill) => !isOption(fill)).map(underlyingDayOf));
@@ -50,7 +50,7 @@ export function cashSettlements({ fills, option_events }: Books): Map<Trade, Amo
     for (const fill of same) settled.set(fill, portion(money, fill.quantity, contracts));
   }
   return settled;
-}
+});
 
 /** How many of its contracts closed a position, given what the fills before it left. Null where nothing tells. */
 function closedBy(fill: Trade, held: number | null): number | null {

@@ -1,4 +1,3 @@
-import type { Trade } from "../../model/activity.ts";
 import { type Day, daysBetween, later } from "../../model/dates.ts";
 import { compareText, once, pick, shared } from "../../model/lists.ts";
 import { type Amount, cents, divide, portion, share, sum, times } from "../../model/money.ts";
@@ -16,7 +15,8 @@ import { type Stretch, stretchesOf } from "./stretches.ts";
 type CashOf = (move: Move) => Amount;
 
 /** A move's cash in the stock's currency. A dividend or a commission can be in another. */
-function cashIn(currency: string | null, books: Books, settlements: Map<Trade, Amount>): CashOf {
+function cashIn(currency: string | null, books: Books): CashOf {
+  const settlements = cashSettlements(books);
   const exchanged = (amount: Amount, from: string | null | undefined, day: Day): Amount =>
     !amount || !from || from === currency
       ? amount
@@ -149,15 +149,12 @@ const campaignsIn = (track: Track): Stretch[] =>
     ? withSoldOptions(track)
     : [];
 
-/** Gives the break-even of a track's open campaign, if it has one, and none of the other figures. */
-export function breakEvenFinder(books: Books) {
-  const settlements = cashSettlements(books);
-  return (track: Track) => {
-    const open = campaignsIn(track).find(({ closedOn }) => !closedOn);
-    if (!open) return undefined;
-    const { doubt, cash, breakEven } = reckoning(open, track.sight, cashIn(track.stock.currency, books, settlements));
-    return { break_even: breakEven(cash), break_even_reason: cash === null ? (doubt ?? UNKNOWN_AMOUNT).text : null };
-  };
+/** The break-even of a track's open campaign, if it has one, and none of the other figures. */
+export function openBreakEven(books: Books, track: Track) {
+  const open = campaignsIn(track).find(({ closedOn }) => !closedOn);
+  if (!open) return undefined;
+  const { doubt, cash, breakEven } = reckoning(open, track.sight, cashIn(track.stock.currency, books));
+  return { break_even: breakEven(cash), break_even_reason: cash === null ? (doubt ?? UNKNOWN_AMOUNT).text : null };
 }
 
 interface CampaignQuestion {
@@ -168,7 +165,6 @@ interface CampaignQuestion {
 
 /** Open ones first, then the most recently closed. */
 const allCampaigns = shared((books: Books, accounts: Account[]) => {
-  const settlements = cashSettlements(books);
   const aliases = new Map([...books.accounts, ...accounts].map(({ account_id, alias }) => [account_id, alias]));
   return tracksOf(books, accounts)
     .flatMap((track) =>
@@ -176,7 +172,7 @@ const allCampaigns = shared((books: Books, accounts: Account[]) => {
         const { account_id, stock } = track;
         const campaign = once((): Campaign => {
           const names = { account_id, alias: aliases.get(account_id) ?? null, ...pick(stock, "symbol", "currency") };
-          return Object.assign(names, figures(stretch, track, cashIn(stock.currency, books, settlements)));
+          return Object.assign(names, figures(stretch, track, cashIn(stock.currency, books)));
         });
         return { track, stretch, campaign };
       }),

@@ -22,7 +22,8 @@ type Row = Pick<Trade, "account_id" | "instrument" | "date">;
 
 const isOption = ({ instrument }: Row): boolean => instrument.option !== null;
 const contractOf = (row: Row): string => `${row.account_id}\n${instrumentKey(row.instrument)}`;
-const contractDayOf = (row: Row): string => `${contractOf(row)}\n${row.date}`;
+/** Shared by an account's fills and option events in one contract on one day. */
+export const contractDayOf = (row: Row): string => `${contractOf(row)}\n${row.date}`;
 const underlyingDayOf = (row: Row): string =>
   `${row.account_id}\n${plainTicker(tickerOf(row.instrument))}\n${row.date}`;
 

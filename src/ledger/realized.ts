@@ -2,14 +2,13 @@ import * as z from "zod";
 import { type ClosedLot, type CorporateAction, closedLotSchema, type Trade } from "../model/activity.ts";
 import type { Day } from "../model/dates.ts";
 import { amount, day, text } from "../model/fields.ts";
-import { instrumentKey } from "../model/instrument.ts";
 import { instrumentLabel } from "../model/labels.ts";
 import { groupBy, unanimous } from "../model/lists.ts";
 import { type Amount, cents, minus, sum, sumToCents } from "../model/money.ts";
 import { longTermOn } from "../portfolio/day-counts.ts";
 import type { Books } from "./books.ts";
 import { isWithin, type Period } from "./periods.ts";
-import { cashOf, cashSettlements } from "./premium.ts";
+import { cashOf, cashSettlements, contractDayOf } from "./premium.ts";
 import { accountFields, tickerOf } from "./tallies.ts";
 
 export const realizedSchema = z.object({
@@ -46,8 +45,6 @@ export function termOf(lot: ClosedLot, closedOn: Day): Term {
   if (lot.term || lot.quantity < 0) return lot.term ?? "short";
   return since === null ? null : closedOn >= longTermOn(since) ? "long" : "short";
 }
-
-const saleKey = (fill: Trade, date: Day): string => `${fill.account_id}\n${instrumentKey(fill.instrument)}\n${date}`;
 
 const termOfLosses = (fills: Trade[]): Term =>
   unanimous(
@@ -93,7 +90,7 @@ function settledPiece(fill: Trade, settlement: Amount): Piece {
 export function realizedIn(books: Books, period: Period): Realized[] {
   const settlements = cashSettlements(books);
   const hasWashes = books.fills.some(({ washes }) => washes.length > 0);
-  const sales = groupBy(hasWashes ? books.fills : [], (fill) => saleKey(fill, fill.date));
+  const sales = groupBy(hasWashes ? books.fills : [], contractDayOf);
   const lossTerms = new Map([...sales].map(([key, fills]) => [key, termOfLosses(fills)]));
   const rows: Realized[] = [];
   function add(row: Trade | CorporateAction, { kind, realized: stated, closed_on = row.date, ...piece }: Piece) {
@@ -120,7 +117,7 @@ export function realizedIn(books: Books, period: Period): Realized[] {
     if (fill.date < period.from || fill.instrument.asset_class === "forex") continue;
     const settlement = settlements.get(fill);
     const termOfWash = (day: Day | null) =>
-      termOfLosses([fill]) ?? lossTerms.get(saleKey(fill, day ?? fill.date)) ?? null;
+      termOfLosses([fill]) ?? lossTerms.get(contractDayOf({ ...fill, date: day ?? fill.date })) ?? null;
     // An option that delivered shares realizes nothing itself.
     const hasDelivered = fill.instrument.option && (fill.kind === "assignment" || fill.kind === "exercise");
     if (settlement !== undefined) add(fill, settledPiece(fill, settlement));

@@ -1,9 +1,9 @@
 import type { OptionEvent, Trade } from "../../model/activity.ts";
-import { instrumentKey } from "../../model/instrument.ts";
 import { instrumentLabel, plainNumber, quantity, shortDate } from "../../model/labels.ts";
 import { groupBy } from "../../model/lists.ts";
 import { sum } from "../../model/money.ts";
 import { corrected } from "../fills.ts";
+import { contractDayOf } from "../premium.ts";
 import type { EventType, LedgerEvent } from "./event.ts";
 import { effectOf, type Order, orderOf, ordersOf } from "./orders.ts";
 import { type Delivery, type Roll, takeDeliveries, takeRolls } from "./pairs.ts";
@@ -123,14 +123,12 @@ export function tradeEvents(trades: Trade[], settlements: OptionEvent[]): Ledger
   const { fills, corrections } = corrected(trades);
   const orders = ordersOf(fills);
   const rolls = takeRolls(orders);
-  const keyOf = ({ account_id, date, instrument }: Trade | OptionEvent) =>
-    `${account_id} ${date} ${instrumentKey(instrument)}`;
-  const settled = groupBy(settlements, keyOf);
-  const isSettled = ({ option, delivered }: Delivery) => !delivered && settled.has(keyOf(option.fills[0]));
+  const settled = groupBy(settlements, contractDayOf);
+  const isSettled = ({ option, delivered }: Delivery) => !delivered && settled.has(contractDayOf(option.fills[0]));
   const deliveries = takeDeliveries(orders);
   const closing = groupBy(
     deliveries.filter(isSettled).map(({ option }) => option),
-    (option) => keyOf(option.fills[0]),
+    (option) => contractDayOf(option.fills[0]),
   );
   return [
     // An order with no quantity of its own can still move cash.

@@ -1,20 +1,17 @@
-import type { CashEntry, CorporateAction, OptionEvent, Trade, Transfer } from "../../model/activity.ts";
-import { instrumentKey } from "../../model/instrument.ts";
+import type { CashEntry, CorporateAction, Trade, Transfer } from "../../model/activity.ts";
 import { compareText, distinct, groupBy } from "../../model/lists.ts";
 import type { Books } from "../books.ts";
 import { recordOf } from "../events/event.ts";
 import { eventsOf } from "../events/events.ts";
 import { ALL_TIME, BEGINNING } from "../periods.ts";
+import { contractDayOf } from "../premium.ts";
 import type { Move } from "../tracks/move.ts";
-
-const contractDay = ({ account_id, date, instrument }: Trade | OptionEvent): string =>
-  `${account_id} ${date} ${instrumentKey(instrument)}`;
 
 /** Gives a campaign's latest events, newest first, as `activity` tells them. */
 export function campaignEvents(books: Books) {
   const settlements = groupBy(
     books.option_events.filter(({ kind }) => kind === "cash_settlement"),
-    contractDay,
+    contractDayOf,
   );
   return (moves: Move[], most: number) => {
     const all = moves.flatMap((move) => move.rows);
@@ -29,7 +26,7 @@ export function campaignEvents(books: Books) {
       ...books,
       trades,
       option_events:
-        settlements.size > 0 ? distinct(trades.flatMap((trade) => settlements.get(contractDay(trade)) ?? [])) : [],
+        settlements.size > 0 ? distinct(trades.flatMap((trade) => settlements.get(contractDayOf(trade)) ?? [])) : [],
       cash: rows.filter((row): row is CashEntry => "amount" in row),
       corporate_actions: rows.filter((row): row is CorporateAction => "action_id" in row && "quantity" in row),
       transfers: rows.filter((row): row is Transfer => "direction" in row),

@@ -2,20 +2,14 @@ import type { Activity, DailyValue, Rate, Trade } from "../model/activity.ts";
 import type { Day } from "../model/dates.ts";
 import { compareText, groupBy } from "../model/lists.ts";
 import { cents } from "../model/money.ts";
-import type { TaxType } from "../model/preferences.ts";
+import type { KnownAccount } from "../portfolio/household.ts";
 import { corrected } from "./fills.ts";
 import type { Ledger, LedgerStatement } from "./ledger.ts";
 import { type Exchange, exchange } from "./rates.ts";
 import { withoutReplaced } from "./replaced.ts";
 
-export interface BookAccount {
-  account_id: string;
-  alias: string | null;
-  tax_type: TaxType;
-  customer_type: string | null;
-  /** Null for the one owner that a household has by default. */
-  owner: string | null;
-  base_currency: string | null;
+export interface BookAccount
+  extends Pick<KnownAccount, "account_id" | "alias" | "tax_type" | "customer_type" | "owner" | "base_currency"> {
   /** Its last day, once it has ended or is no longer expected. The books hold nothing of it after that. */
   ended_on: Day | null;
 }

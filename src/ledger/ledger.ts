@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Activity, Statement } from "../model/activity.ts";
-import { text } from "../model/fields.ts";
+import { type Activity, activitySchema, type Statement } from "../model/activity.ts";
+import { keysOf, text } from "../model/fields.ts";
 import { compareText } from "../model/lists.ts";
 import { ORIGINS } from "../model/observation.ts";
 
@@ -10,15 +10,7 @@ export const tagSchema = z.object({
   raw_file: text("IBKR's reply in the data folder."),
 });
 
-export const ROW_LISTS = [
-  "trades",
-  "cash",
-  "option_events",
-  "corporate_actions",
-  "transfers",
-  "values",
-  "rates",
-] as const;
+export const ROW_LISTS = keysOf(activitySchema.shape).filter((list) => list !== "statements");
 
 export type Tag = z.infer<typeof tagSchema>;
 export type RowList = (typeof ROW_LISTS)[number];

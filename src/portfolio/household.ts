@@ -21,6 +21,7 @@ export interface KnownAccount {
   alias: string | null;
   tax_type: TaxType;
   customer_type: string | null;
+  /** Null for the one owner that a household has by default. */
   owner: string | null;
   base_currency: string | null;
   standing: Standing;

@@ -77,18 +77,9 @@ function deliveriesOf(rows: HistoryRow[], { statements }: Ledger, { untagged_del
 }
 
 function booksOf(accounts: KnownAccount[], currency: string, ledger: Ledger, rows: HistoryRow[]): Books {
-  const inBooks = accounts.map((account): BookAccount => {
-    const { account_id, alias, tax_type, customer_type, owner, base_currency, last } = account;
-    return {
-      account_id,
-      alias,
-      tax_type,
-      customer_type,
-      owner,
-      base_currency,
-      ended_on: isExpected(account) ? null : last,
-    };
-  });
+  const inBooks = accounts.map(
+    (account): BookAccount => ({ ...account, ended_on: isExpected(account) ? null : account.last }),
+  );
   const values = rows.flatMap(({ source, account_id, as_of: date, base_currency: currency, net_liquidation, cash }) =>
     source === "flex_backup" && net_liquidation !== null ? { account_id, date, currency, net_liquidation, cash } : [],
   );

@@ -3,7 +3,7 @@ import { type Day, expectedDate, newYorkDay } from "../model/dates.ts";
 import { compareText, groupBy } from "../model/lists.ts";
 import { type Observation, observationSchema } from "../model/observation.ts";
 import { type HistoryRow, provenanceOf, rowsOf } from "../portfolio/history.ts";
-import { type Occasion, reasonToKeep } from "../portfolio/precedence.ts";
+import { isFromArchive, type Occasion, reasonToKeep } from "../portfolio/precedence.ts";
 import { type Builder, summarizerFor } from "../query/builder.ts";
 import { KINDS, pathOf } from "../store/files.ts";
 import { dayKey, dayStamp, indexToStore, readDay, readHistory, rowsIn } from "../store/history.ts";
@@ -51,7 +51,7 @@ export function openRecorder({ folder, clock, settings, onDamage }: Workspace, b
   }
 
   function recordDay(key: string, incoming: [Observation, ...Observation[]], occasion: Occasion): Kept[] {
-    const isReread = occasion === "catch_up" || occasion === "rebuild";
+    const isReread = isFromArchive(occasion);
     const rows = new Map(index.get(key)?.rows.map((row) => [row.account_id, row]));
     const kept: Kept[] = [];
     const winners = incoming.filter((observation) => {

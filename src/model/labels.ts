@@ -1,4 +1,4 @@
-import type { Day } from "./dates.ts";
+import { type Day, daysBetween } from "./dates.ts";
 import { type Instrument, isPricedInPercent } from "./instrument.ts";
 import { parseOptionSymbol } from "./option-symbol.ts";
 
@@ -25,7 +25,7 @@ export const counted = (count: number, noun: string, plural = `${noun}s`): strin
 
 /** "Jan 8", with the year where the date is over ten months from `near` and could be taken for another year's. */
 export function shortDate(day: Day, near: Day): string {
-  const isFar = Math.abs(Date.parse(day) - Date.parse(near)) > 305 * 86_400_000;
+  const isFar = Math.abs(daysBetween(near, day)) > 305;
   return `${monthName(day)} ${Number(day.slice(8))}${isFar ? ` '${day.slice(2, 4)}` : ""}`;
 }
 

@@ -46,7 +46,7 @@ export const lackSchema = z.object({
 });
 
 /** What IBKR said about the account as a whole, in the base currency unless a currency is named. */
-export const brokerSchema = z.object({
+const brokerSchema = z.object({
   base_currency: maybeText("Base currency, stated or derived from the rates."),
   customer_type: maybeText("Legal form, in IBKR's words."),
   net_liquidation: amount("IBKR's own total."),

@@ -5,7 +5,7 @@ import { compareText, groupBy, pick } from "../model/lists.ts";
 import { type Amount, convert, share, sum } from "../model/money.ts";
 import { plainTicker } from "../model/option-symbol.ts";
 import { mayBeShortPut, obligation } from "./balances.ts";
-import { type Converter, rateToBase } from "./rates.ts";
+import { type Converter, positionRate } from "./rates.ts";
 import type { Account } from "./schema/account.ts";
 import { type Position, positionSchema } from "./schema/position.ts";
 import { type HouseholdHolding, holdingSchema } from "./schema/snapshot.ts";
@@ -47,7 +47,7 @@ const heldIn = (accounts: Account[]): Held[] =>
   accounts.flatMap((account) => account.positions.map((position) => ({ account, position })));
 
 const converted = (figure: Amount, { account, position }: Held, rateOf: Converter): Amount =>
-  convert(convert(figure, position.fx_rate_to_base ?? rateToBase(account, position.currency)), rateOf(account));
+  convert(convert(figure, positionRate(account, position)), rateOf(account));
 
 const valueOfAll = (parts: Held[], rateOf: Converter): Amount =>
   sum(parts.map(({ account, position }) => convert(position.market_value_base, rateOf(account))));

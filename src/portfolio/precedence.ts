@@ -6,6 +6,8 @@ export type Provenance = Pick<HistoryRow, "origin" | "raw_file" | "generated_at"
 /** A reply has just come, or come with `import --force`, or is read again from the archive. */
 export type Occasion = "arrival" | "forced" | "catch_up" | "rebuild";
 
+export const isFromArchive = (occasion: Occasion): boolean => occasion === "catch_up" || occasion === "rebuild";
+
 export const KEPT_BECAUSE = {
   finished: "its profit figures are finished and these are not",
   fetched: "it was fetched; --force replaces it",
@@ -22,7 +24,7 @@ export function reasonToKeep(
   other: Provenance,
   occasion: Occasion,
 ): keyof typeof KEPT_BECAUSE | undefined {
-  const isReread = occasion === "catch_up" || occasion === "rebuild";
+  const isReread = isFromArchive(occasion);
   const asFinished = !stored.profit_pending === !other.profit_pending;
   // Today's reader may find what an earlier one missed, but a fact is not written again for nothing.
   if (isReread && other.raw_file === stored.raw_file)

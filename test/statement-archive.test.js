@@ -22,6 +22,7 @@ import {
   washSale,
 } from "./support/activity.js";
 import { snapshotOfXml } from "./support/snapshot.js";
+import { storedText, world } from "./support/world.js";
 import { lot, readAll, refusalOf, shares, statement } from "./support/xml.js";
 
 const DAY = "20261231";
@@ -119,6 +120,21 @@ describe("the archive", () => {
     const xml = statement(parts);
     expect(archived(xml) + JSON.stringify(readAll(xml))).not.toMatch(/Zo|Arc/);
     expect(readAll(archived(xml))).toEqual(readAll(xml));
+  });
+
+  test.each([
+    ["a comment before the root", (xml) => `<?xml version="1.0"?><!-- ${NAME} -->${xml}`],
+    ["a comment among the rows", (xml) => xml.replace("<Trade ", `<!-- <Trade notes="${NAME}" /> --><Trade `)],
+    ["a comment after the root", (xml) => `${xml}<!-- ${NAME} -->`],
+    ["CDATA", (xml) => xml.replace("<Trades>", `<Trades><![CDATA[${NAME}]]>`)],
+  ])("lacks a name in %s", async (_name, withName) => {
+    const xml = withName(BUSY);
+    expect(archived(xml)).not.toMatch(/Zo|Arc/);
+    expect(readAll(archived(xml))).toEqual(readAll(BUSY));
+    const w = await world();
+    await w.import(xml);
+    expect(storedText(w.data)).toContain("<FlexQueryResponse");
+    expect(storedText(w.data)).not.toContain("Zoë");
   });
 
   test("of a long statement loses only those fields, in either kind of quotes", () => {

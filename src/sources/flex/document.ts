@@ -9,8 +9,8 @@ export function isHtml(bytes: Buffer): boolean {
 
 const head = (bytes: Buffer): string => new TextDecoder().decode(bytes.subarray(0, HEAD_BYTES));
 
-/** The same bytes with comments blanked, so that a tag inside one is never found. */
-function withoutComments(bytes: Buffer): Buffer {
+/** The same bytes with comments and CDATA blanked, so that a tag inside one is never found. A copy, if there are any. */
+export function withoutComments(bytes: Buffer): Buffer {
   let clean = bytes;
   // "!" is rare, and one byte is found much faster than two.
   for (let at = bytes.indexOf(0x21); at !== -1; at = bytes.indexOf(0x21, at + 1)) {

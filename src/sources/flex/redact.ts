@@ -1,3 +1,4 @@
+import { withoutComments } from "./document.ts";
 import { TAG_START } from "./outline.ts";
 import { isHarmlessCash, isOwnKindOfAccount, namesInstrument } from "./privacy.ts";
 import { entityDecoder, type Row, text } from "./rows.ts";
@@ -40,19 +41,23 @@ function withoutPrivate(element: string, tag: string): string {
 
 const emptied = (attribute: string): string => `${attribute.slice(0, attribute.indexOf("="))}=""`;
 
-/** The statement less all that can name a person. It is written over `received`, so that a large one is in memory once. */
+/**
+ * The statement less all that can name a person, which a comment can too. Unless it has comments, it is written over
+ * `received`, so that a large one is in memory once.
+ */
 export function forArchive(received: Buffer): Buffer {
+  const bytes = withoutComments(received);
   let length = 0;
-  for (let start = 0, end = 0; start < received.length; start = end) {
-    const next = received.indexOf(TAG_START, start + PIECE_BYTES);
-    end = next === -1 ? received.length : next;
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    const next = bytes.indexOf(TAG_START, start + PIECE_BYTES);
+    end = next === -1 ? bytes.length : next;
     // Latin-1 maps bytes to characters one to one, so the rest stays as received whatever its encoding.
-    const piece = received.toString("latin1", start, end);
+    const piece = bytes.toString("latin1", start, end);
     const kept = ON_ANY_ROW.reduce((rest, field) => rest.replace(field, emptied), piece).replace(
       OTHER_TAG,
       withoutPrivate,
     );
-    length += length === start && kept.length === piece.length ? kept.length : received.write(kept, length, "latin1");
+    length += length === start && kept.length === piece.length ? kept.length : bytes.write(kept, length, "latin1");
   }
-  return received.subarray(0, length);
+  return bytes.subarray(0, length);
 }

@@ -1,4 +1,4 @@
-import { addDays, weekdayBefore, weekdayOnOrBefore } from "../model/dates.ts";
+import { weekdayAfter, weekdayBefore } from "../model/dates.ts";
 import { compareText } from "../model/lists.ts";
 import { times } from "../model/money.ts";
 import { AccountBooks, type Due, type Lot } from "./books.ts";
@@ -131,8 +131,7 @@ export function play({ from, to, accounts: terms, happenings, rates }: Script): 
   const all = terms.map((account, index) => new AccountBooks(account, rates, (index + 1) * 1e8));
   const accounts = new Map(all.map((books) => [books.id, books]));
   const waiting = happenings.toSorted((a, b) => compareText(a.on, b.on)).reverse();
-  for (let day = weekdayBefore(from); day <= to; day = addDays(day, 1)) {
-    if (weekdayOnOrBefore(day) !== day) continue;
+  for (let day = weekdayBefore(from); day <= to; day = weekdayAfter(day)) {
     for (const books of all) books.day = day;
     for (let next = waiting.at(-1); next && day >= from && next.on <= day; next = waiting.at(-1)) {
       happen(next, accounts);

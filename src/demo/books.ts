@@ -25,7 +25,7 @@ export interface Due {
 }
 
 /** In the base currency, with cash received positive. Premium is after commissions, which `commissions` has too. */
-export const noSums = () => ({
+const noSums = () => ({
   deposits: 0,
   cashTransfers: 0,
   shareTransfers: 0,

@@ -26,7 +26,7 @@ export const TAG_START = 0x3c;
 const NAME_ENDS = new Set(Buffer.from(" \t\r\n/>"));
 
 /** For a closing tag, begin the name with "/". */
-export function isTag(bytes: Buffer, at: number, name: string): boolean {
+function isTag(bytes: Buffer, at: number, name: string): boolean {
   for (let index = 0; index < name.length; index++) if (bytes[at + 1 + index] !== name.charCodeAt(index)) return false;
   return NAME_ENDS.has(bytes[at + 1 + name.length] ?? 0);
 }

@@ -109,3 +109,17 @@ test("the next lot's cost per share is rounded once", () => {
   const [candidate] = snapshotOfXml(statement({ positions })).covered_call_candidates;
   expect(candidate.next_lot_cost_per_share).toBe(53.776784);
 });
+
+test("a call that is assigned before a written one delivers that one's lot", () => {
+  const costs = (first, second, ...calls) => {
+    const positions = [...held([100, "20240105", first], [100, "20250106", second]), ...calls];
+    const [row] = snapshotOfXml(statement({ positions })).covered_call_candidates;
+    return [row.next_lot_cost_per_share, row.sooner_call_cost_per_share];
+  };
+  const written = contract("XYZ", -1, { strike: 280, expiry: "20280121" });
+  expect([costs(270, 150, written), costs(150, 270, written), costs(270, 150)]).toEqual([
+    [150, 270],
+    [270, null],
+    [270, null],
+  ]);
+});

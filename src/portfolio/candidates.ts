@@ -1,7 +1,7 @@
 import type { Day } from "../model/dates.ts";
 import { compareText } from "../model/lists.ts";
-import { convert, divide, minus, times, wholeTimes } from "../model/money.ts";
-import { deliverer } from "./assignment.ts";
+import { type Amount, convert, divide, minus, times, wholeTimes } from "../model/money.ts";
+import { type Delivery, deliverer } from "./assignment.ts";
 import { longTermCounts } from "./day-counts.ts";
 import { type Converter, positionRate } from "./rates.ts";
 import type { Account } from "./schema/account.ts";
@@ -10,13 +10,21 @@ import type { Position } from "./schema/position.ts";
 
 const MOST_NEAR_LOTS = 10;
 
+/** A call that is assigned before a written one takes that one's place in the line. Null unless it then costs more. */
+function soonerCallCost({ lots }: Delivery, next: Amount): Amount {
+  if (next === null) return null;
+  const highest = lots.reduce((most, { lot }) => Math.max(most, divide(lot.cost_basis, lot.quantity, 6) ?? 0), next);
+  return highest > next ? highest : null;
+}
+
 function toCandidate(position: Position, account: Account, today: Day): Candidate {
   const { price, quantity } = position;
   const cost = divide(position.cost_basis, quantity, 6);
   const size = position.shares_per_contract ?? 0;
   const take = deliverer(position, account.lot_method, account.as_of);
-  take(position.shares_committed ?? 0);
+  const written = take(position.shares_committed ?? 0);
   const next = take(size);
+  const nextCost = divide(next.cost, size, 6);
   const longTerm = longTermCounts(position, account, today);
   return {
     account_id: account.account_id,
@@ -34,8 +42,9 @@ function toCandidate(position: Position, account: Account, today: Day): Candidat
     long_term_shares: longTerm.long_term_shares,
     next_long_term_on: longTerm.next_long_term_on,
     next_long_term_shares: longTerm.next_long_term_shares,
-    next_lot_cost_per_share: divide(next.cost, size, 6),
+    next_lot_cost_per_share: nextCost,
     next_lot_cost_from: next.cost === null ? null : next.from,
+    sooner_call_cost_per_share: soonerCallCost(written, nextCost),
     break_even: null,
     break_even_reason: null,
     wash_sale_caution: null,

@@ -20,7 +20,8 @@ import { view } from "./view.ts";
 const LOTS = ["symbol", "quantity", "covered_call_lots", "covered_call_lots_available", "covered_call_reason"] as const;
 const STRIKE = ["currency", "cost_per_share", "break_even", "break_even_reason", "wash_sale_caution"] as const;
 
-type Strike = Pick<Candidate, (typeof STRIKE)[number]> & { next_lot_cost_per_share?: number | null };
+type Strike = Pick<Candidate, (typeof STRIKE)[number]> &
+  Partial<Pick<Candidate, "next_lot_cost_per_share" | "sooner_call_cost_per_share">>;
 
 /** Up to the cent, since half a cent less is a loss. */
 const atLeast = (price: number): string => money(Math.ceil(times(Math.max(price, 0), 100) ?? 0) / 100);
@@ -38,6 +39,10 @@ function safeStrike({
   const lot = next && next > price ? ` Below ${atLeast(next)}, the next lot is sold under its tax cost.` : "";
   return `A strike of ${atLeast(price)} ${currency ?? ""} or more avoids a loss, ${basis}.${lot}`;
 }
+
+const soonerCall = ({ sooner_call_cost_per_share: cost, currency }: Strike) =>
+  !!cost &&
+  `A call that is assigned before one already written delivers shares that cost up to ${atLeast(cost)} ${currency ?? ""}.`;
 
 const note = (row: Candidate): string =>
   [
@@ -135,6 +140,7 @@ export const coveredCalls = view({
       [...candidates, ...(symbol ? not_candidates : [])].flatMap((row) =>
         [
           !!symbol && !date && row.quantity > 0 && safeStrike(row),
+          soonerCall(row),
           row.break_even_reason && `No break-even. ${row.break_even_reason}`,
           row.wash_sale_caution,
         ].map((caution) => caution && `${accountName(row)}, ${row.symbol}: ${caution}`),

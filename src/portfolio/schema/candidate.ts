@@ -23,9 +23,12 @@ export const candidateSchema = z.object({
   next_long_term_on: maybeDay("The day on which more shares become long term."),
   next_long_term_shares: amount("How many do on that day."),
   next_lot_cost_per_share: amount(
-    "Cost of the shares that one more call would deliver. A lower strike sells them at a loss.",
+    "Cost of the shares that one more call would deliver after those written. A lower strike sells them at a loss.",
   ),
   next_lot_cost_from: costFromSchema,
+  sooner_call_cost_per_share: amount(
+    "The dearest lot that it could deliver instead, if assigned before a written call. Null unless that costs more.",
+  ),
   break_even: amount(
     "The strike that avoids a loss, counting the premium of the open wheel campaign. Not in daily snapshots.",
   ),

@@ -3,7 +3,6 @@ import { earlyAssignmentScreen } from "../analysis/dividends/early-assignment.ts
 import { newestGaps } from "../analysis/headlines.ts";
 import { describeGap, ledgerFaults } from "../journal/coverage.ts";
 import { reconcile } from "../journal/reconciliation.ts";
-import { addDays } from "../model/dates.ts";
 import { counted } from "../model/labels.ts";
 import { groupBy } from "../model/lists.ts";
 import { fromMicros } from "../model/micros.ts";
@@ -13,8 +12,6 @@ import { explain } from "../model/unknown.ts";
 import type { Finder } from "./context.ts";
 import { inHouseholdCurrency, newsOf, shortOptionsOf } from "./news.ts";
 
-/** A gap opens only after a month without a run, so it is a month old when it is first seen. */
-const GAP_NEW_FOR_DAYS = 60;
 const MAX_FINDINGS = 10;
 
 export const assignments: Finder<"journal"> = (context) =>
@@ -45,14 +42,11 @@ export const earlyAssignments: Finder<"journal"> = (context) => {
   });
 };
 
-export const recentGaps: Finder<"journal"> = ({ journal, today }) =>
-  newestGaps(journal)
-    .filter(({ to }) => to >= addDays(today, -GAP_NEW_FOR_DAYS))
-    .map((gap) => ({ message: describeGap(gap), account_id: gap.account_id }));
+export const openGaps: Finder<"journal"> = ({ journal }) =>
+  newestGaps(journal).map((gap) => ({ message: describeGap(gap), account_id: gap.account_id }));
 
-export const unreadableActivity: Finder<"journal"> = ({ journal, today }) =>
+export const unreadableActivity: Finder<"journal"> = ({ journal }) =>
   ledgerFaults(journal.accounts)
-    .filter(({ to }) => to >= addDays(today, -GAP_NEW_FOR_DAYS))
     .slice(0, MAX_FINDINGS)
     .map((fault) => ({ message: explain(fault), account_id: fault.account_id }));
 

@@ -12,7 +12,7 @@ import {
 import { marginLoan, putsExceedCash, putsNeedMargin } from "./cash.ts";
 import type { Contexts, Finder } from "./context.ts";
 import { datedInFuture, expiringToken, missingAccount, unknownAccount, unobservedAccount } from "./household.ts";
-import { assignments, earlyAssignments, recentGaps, unexplainedChanges, unreadableActivity } from "./journal.ts";
+import { assignments, earlyAssignments, openGaps, unexplainedChanges, unreadableActivity } from "./journal.ts";
 import {
   callsRunningOut,
   expiredButListed,
@@ -56,7 +56,7 @@ export const RULES = {
   }),
   coverage_unknown: rule(
     "warning",
-    "A short option is adjusted or cannot be identified, so what covers it is not known.",
+    "A short option is adjusted, cannot be identified or may have its strike in pence, so what covers it is not known.",
     { positions: unknownCover, topics: ["options", "cover"] },
   ),
   short_option_losing: rule("warning", "A short option has lost at least twice its premium.", {
@@ -151,7 +151,9 @@ export const RULES = {
     "The config is not valid, so an answer went by the settings that the folder remembers.",
   ),
   ledger_behind: rule("warning", "`raw/` has statements that the ledger lacks. Added at the time of reading."),
-  ledger_gap: rule("warning", "The ledger lacks weekdays of the last 60 days.", { journal: recentGaps }),
+  ledger_gap: rule("warning", "The ledger lacks weekdays between two statements. It stays until they are filled.", {
+    journal: openGaps,
+  }),
   activity_unreadable: rule(
     "warning",
     "A statement had a malformed row of activity, so the ledger lacks that part of it.",

@@ -15,6 +15,7 @@ import {
   rate,
   trade,
 } from "../support/activity.js";
+import { imported } from "../support/imported.js";
 import { contract, shares, statement } from "../support/xml.js";
 import { householdOf } from "../support/year.js";
 
@@ -269,4 +270,11 @@ describe("candidates", () => {
     const [held] = household({ trades: SOLD_AT_A_LOSS }, roth({ positions: [shares("XYZ", 100)] })).candidates();
     expect(held.wash_sale_caution).toBe("Buying it or its calls before 2027-01-15 would wash the loss of 2026-12-15.");
   });
+});
+
+test("a gap and a malformed row are warned of however old they are", async () => {
+  const month = (from, date, amount) => ({ from, date, cashTransactions: [dividend(date, "KO", amount)] });
+  const months = [month("20260101", "20260130", "1,5"), month("20260302", "20261231", 5)];
+  const { attention } = (await imported(months))("summary", {});
+  expect(attention.map(({ code }) => code)).toEqual(expect.arrayContaining(["ledger_gap", "activity_unreadable"]));
 });

@@ -66,10 +66,13 @@ function findingOf(found: Found, account: AccountSnapshot, priced: Parameters<ty
 }
 
 export const eachOption =
-  (check: (position: OptionPosition) => Found): Finder<"positions"> =>
+  (check: (position: OptionPosition, account: AccountSnapshot) => Found): Finder<"positions"> =>
   ({ options, rateOf }) =>
     options.flatMap(({ account, position }) =>
-      findingOf(check(position), account, position, rateOf).map((finding) => ({ ...finding, symbol: position.symbol })),
+      findingOf(check(position, account), account, position, rateOf).map((finding) => ({
+        ...finding,
+        symbol: position.symbol,
+      })),
     );
 
 export const eachBalance =

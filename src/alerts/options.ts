@@ -2,7 +2,14 @@ import { counted, money, percent } from "../model/labels.ts";
 import { quantityOf } from "../model/micros.ts";
 import { cents, sum, times } from "../model/money.ts";
 import type { OptionPosition } from "../positions/options/figures.ts";
-import { hasLapsed, isNearlyWorthless, mayBeAssigned, optionValue, strikeValue } from "../positions/options/figures.ts";
+import {
+  hasLapsed,
+  isNearlyWorthless,
+  mayBeAssigned,
+  mayBeInPence,
+  optionValue,
+  strikeValue,
+} from "../positions/options/figures.ts";
 import type { Finder } from "./context.ts";
 import { eachOption } from "./context.ts";
 
@@ -26,8 +33,11 @@ export const uncoveredCall = eachOption((position) => {
   return isShort(position) && !!uncovered && [message, times(strikeValue(position, underlying_price), uncovered)];
 });
 
-export const unknownCover = eachOption((position) => {
+export const unknownCover = eachOption((position, { positions }) => {
   const { option, asset_class } = position;
+  const isHeldHere = () => positions.some(({ symbol }) => symbol === option.underlying);
+  if (isShort(position) && mayBeInPence(position) && (mayBeInPence(position, option.underlying_price) || !isHeldHere()))
+    return "Its strike may be in pence, so what assignment would cost or bring is unknown. Only the price of shares in this account can show that it is in pounds.";
   if (
     !isShort(position) ||
     option.uncovered_contracts !== null ||

@@ -43,10 +43,16 @@ test.each([
   [
     "crossed short strikes, of which both can lose",
     [put(1, 50, 1), put(-1, 60, 8), call(-1, 45, 8), call(1, 55, 1)],
-    [
-      ["vertical", 1, 700, 300, 1000],
-      ["vertical", 1, 700, 300, 1000],
-    ],
+    // Anywhere from 50 to 55, the two owe 15 together.
+    [["iron_condor", 1, 1400, 100, 1500]],
+  ],
+  // At 45 the long put brings 15, which is what the three short ones owe.
+  ["a 1/3/2 butterfly", [put(2, 60, 11), put(-6, 50, 3), put(4, 45, 1)], [["butterfly", 2, -800, 800, 0]]],
+  ["a 2/3/1 butterfly", [call(2, 45, 7), call(-3, 50, 4), call(1, 62, 1)], [["butterfly", 1, -300, 500, 200]]],
+  [
+    "two narrow put spreads against one wide call spread",
+    [put(2, 40, 1), put(-2, 45, 2), call(-1, 55, 2), call(1, 65, 0.5)],
+    [["iron_condor", 1, 350, 650, 1000]],
   ],
   [
     "a ratio, whose extra put stands alone",
@@ -96,11 +102,15 @@ test("every contract is in one strategy, and what is reserved meets any price at
         );
       const naked = contracts(strategies.filter(({ kind }) => kind === "naked"));
       expect(naked).toBe(held.reduce((total, { option }) => total + (option.uncovered_contracts ?? 0), 0));
+      let worst = 0;
       for (let price = 0; price <= (naked ? 45 : 60); price++) {
         const worth = ({ right, strike }) => Math.max(right === "C" ? price - strike : strike - price, 0) * 100;
         const owed = legs.reduce((total, one) => total - one.count * worth(one), 0);
-        expect(owed).toBeLessThanOrEqual(balances[0].reserved);
+        worst = Math.max(worst, owed);
       }
+      expect(worst).toBeLessThanOrEqual(balances[0].reserved);
+      // Only spreads are netted. A put alone reserves its whole strike, since that much is paid for the shares.
+      if (strategies.every(({ legs }) => legs.length > 1)) expect(balances[0].reserved).toBe(worst);
     }),
   );
 });
@@ -177,12 +187,13 @@ test.each([
   ["pence, with the shares", 460, 1000, null],
   ["pence, without them", 460, 0, null],
   ["pounds, with the shares", 4.6, 1000, 4600],
-  ["pounds, without them", 4.6, 0, 4600],
+  ["pence, far under the shares' price", 60, 1000, null],
+  ["pounds or pence, with only its premium for a scale", 46, 0, null],
 ])("a London put with a strike in %s", (_, strike, held, owed) => {
   const london = { currency: "GBP", listingExchange: "LSE" };
   const stock = held ? [shares("XYZ", held, { ...london, markPrice: 4.8 })] : [];
   const positions = [...stock, put(-1, strike, 0.12, { ...london, multiplier: 1000 })];
-  expect(accountOf({ base: "GBP", cash: 9000, positions }).balances).toMatchObject([
-    { put_obligation: owed, reserved: owed },
-  ]);
+  const snapshot = snapshotOf({ base: "GBP", cash: 9000, positions });
+  expect(snapshot.accounts[0].balances).toMatchObject([{ put_obligation: owed, reserved: owed }]);
+  expect(codes(snapshot).includes("coverage_unknown")).toBe(owed === null);
 });

@@ -151,7 +151,7 @@ function quantityOf(leg: TypedLeg, held: number, previous: Order | undefined, ho
 /** No option is worth more than what it delivers, so such a price was meant for the whole contract. */
 function checkPrice({ holding, price }: Order, stock: Stock): void {
   const { option } = holding;
-  if (holding.quantity === 0 && mayBeInPence({ ...holding, price }, stock.price))
+  if (holding.quantity === 0 && mayBeInPence(holding, stock.price))
     throw refusal(`A strike of ${option?.strike} may be in pence.`, "Give the strike and the price in pounds.");
   const most = option?.right === "put" ? option.strike : option && stock.price;
   if (most && price > most)

@@ -17,17 +17,12 @@ export const hasLapsed = ({ expired_out_by }: Partial<Pick<Option, "expired_out_
 
 export const isOption = (position: Position): position is OptionPosition => position.option !== null;
 
-/** A strike in pounds is seldom more than these multiples, and one in pence is seldom less. */
-const PENCE_STRIKE = { sharePrices: 20, premiums: 500 };
+/** A strike in pence is under this many share prices only if it is under a twentieth of the price, and none such is listed. */
+const PENCE_STRIKE = 5;
 
-/** London quotes in pence, and IBKR states its shares in pounds. Without their price, the premium gives the scale. */
-export function mayBeInPence(holding: Holding, sharePrice?: Amount): boolean {
-  const { currency, option, cost_basis, quantity, multiplier, price } = holding;
-  if (currency !== "GBP" || !option?.strike) return false;
-  if (sharePrice) return option.strike > sharePrice * PENCE_STRIKE.sharePrices;
-  const premium = divide(cost_basis, times(quantity, multiplier), 6) || price;
-  return !premium || option.strike > Math.abs(premium) * PENCE_STRIKE.premiums;
-}
+/** London quotes in pence, and IBKR states its shares in pounds. Only their price shows which of the two a strike is in. */
+export const mayBeInPence = ({ currency, option, asset_class }: Holding, sharePrice?: Amount): boolean =>
+  currency === "GBP" && asset_class === "option" && (option?.strike ?? 0) > (sharePrice ?? 0) * PENCE_STRIKE;
 
 /** What the assignment of one contract pays. The multiplier sets it, not the deliverable, for an adjusted contract too. */
 export const strikeValue = (holding: Holding, sharePrice?: Amount): Amount =>

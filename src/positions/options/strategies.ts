@@ -88,6 +88,38 @@ function takeButterflies(spreads: Spread[], { brokenWings }: { brokenWings: bool
   }));
 }
 
+const greatestDivisor = (a: number, b: number): number => (b < 1 ? a : greatestDivisor(b, a % b));
+
+/** The most that some options of one expiry could owe together. That is at one of their strikes. */
+function worstAtExpiry(groups: LegGroup[]): number {
+  const legs = groups.flatMap(({ legs, count }) =>
+    legs.map((leg) => ({ strike: atStrike(leg) ?? 0, side: isPut(leg) ? -1 : 1, sold: isShort(leg) ? count : -count })),
+  );
+  const owedAt = (price: number) =>
+    legs.reduce((total, { strike, side, sold }) => total + sold * Math.max(side * (price - strike), 0), 0);
+  return cents(legs.reduce((worst, { strike }) => Math.max(worst, owedAt(strike)), 0)) ?? 0;
+}
+
+/**
+ * Spreads are joined contract for contract, which misses one wide spread against two narrow ones. Where the spreads of
+ * an expiry would so reserve more than they can owe, they are one group, with each leg listed as often as its ratio.
+ */
+function withUnevenJoined(groups: LegGroup[]): LegGroup[] {
+  const expiryOf = (group: LegGroup) => (group.kind === "diagonal" ? group : group.legs[0].terms.expiry);
+  return [...groupBy(groups, expiryOf).values()].flatMap((same) => {
+    const apart = same.length > 1 && cents(sum(same.map(({ reserved }) => reserved)));
+    const reserved = apart ? worstAtExpiry(same) : 0;
+    if (!apart || reserved >= apart) return same;
+    const count = same.map((group) => group.count).reduce(greatestDivisor);
+    const legs = same
+      .flatMap((group) => Array.from({ length: group.count / count }, () => group.legs).flat())
+      .sort((a, b) => (a.terms.strike ?? 0) - (b.terms.strike ?? 0)) as LegGroup["legs"];
+    const isOneRight = legs.every((leg) => isPut(leg) === isPut(legs[0]));
+    const kind = !isOneRight ? "iron_condor" : distinct(legs.filter(isShort)).length > 1 ? "condor" : "butterfly";
+    return { kind, legs, count, reserved };
+  });
+}
+
 /** A covered call, and a long put that lasts at least as long. */
 function takeCollars(covered: Leg[], unpaired: Leg[]): LegGroup[] {
   const puts = unpaired.filter(({ contract }) => isPut(contract) && !isShort(contract));
@@ -124,15 +156,18 @@ export function groupLegs(contracts: Contract[], cover: CallCover["calls"]): Leg
     const covered = alike.map((contract) => ({ contract, count: coveredOf(contract) })).filter(({ count }) => count);
     const { spreads, unpaired } = pairLegs(alike, (contract) => sizeOf(contract) - coveredOf(contract));
     // Each step takes its contracts off those that the next one sees, so what frees the most cash goes first.
-    return [
+    const paired = [
       ...takeButterflies(spreads, { brokenWings: false }),
       ...takeIronCondors(spreads),
       ...takeButterflies(spreads, { brokenWings: true }),
+      ...spreads.filter(({ count }) => count > 0).map(spreadGroup),
+    ];
+    return [
       ...takeCollars(covered, unpaired),
       ...covered.map(
         ({ contract, count }): LegGroup => ({ kind: "covered_call", legs: [contract], count, reserved: 0 }),
       ),
-      ...spreads.map(spreadGroup),
+      ...withUnevenJoined(paired),
       ...unpaired.map((leg) => singleGroup(leg, cover)),
     ].filter(({ count }) => count > 0);
   });

@@ -2,7 +2,7 @@ import { accountName, counted, money } from "../../model/labels.ts";
 import { type Amount, minus, sum } from "../../model/money.ts";
 import { plainTicker } from "../../model/option-symbol.ts";
 import type { Stock } from "./orders.ts";
-import { heldIn } from "./paper.ts";
+import { positionIn } from "./paper.ts";
 import type { Caution } from "./schema.ts";
 import type { Household, Situation } from "./situation.ts";
 
@@ -52,7 +52,7 @@ export function checkKeptShares(
 ): Caution[] {
   return stocks.flatMap(({ holding }) => {
     const uncommitted = (situation: Situation): Amount => {
-      const position = situation.positions().find((one) => one === heldIn(situation.account(), holding));
+      const position = situation.positions().find((one) => one === positionIn(situation.account(), holding));
       return position ? minus(position.quantity, Math.min(position.shares_committed ?? 0, position.quantity)) : 0;
     };
     const keep = preferences.keep_shares[plainTicker(holding.symbol)];

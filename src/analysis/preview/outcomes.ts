@@ -9,8 +9,8 @@ import { isSection1256 } from "../../model/section-1256.ts";
 import { soonestFirst } from "../../positions/options/assignment.ts";
 import type { OptionPosition } from "../../positions/options/figures.ts";
 import { strikeValue } from "../../positions/options/figures.ts";
-import { cashOf, fill, heldIn, type Order, type PaperAccount } from "./paper.ts";
-import { type Closed, closedBy, gainsOf } from "./realized.ts";
+import { cashOf, fill, type Order, type PaperAccount, positionIn } from "./paper.ts";
+import { type Closed, closedBy, gainByTerm } from "./realized.ts";
 import type { Outcome } from "./schema.ts";
 import type { Situation } from "./situation.ts";
 
@@ -129,7 +129,7 @@ function capitalOf(stake: Stake, expired: Situation): Amount {
 
 function outcomeOf(
   stake: Stake,
-  gains: ReturnType<typeof gainsOf>,
+  gains: ReturnType<typeof gainByTerm>,
   atExpiry: Amount,
   capital: Amount,
   text: string,
@@ -172,7 +172,7 @@ export function ifExpired(stake: Stake): Outcome {
   const rows = expired.paper.rows.slice(stake.situation.paper.rows.length);
   const text =
     `The ${rows.length === 1 ? "option expires" : "options expire"} worthless. ${moveToExpire(stake)}`.trim();
-  return outcomeOf(stake, gainsOf(closedBy(expired, rows)), 0, capitalOf(stake, expired), text);
+  return outcomeOf(stake, gainByTerm(closedBy(expired, rows)), 0, capitalOf(stake, expired), text);
 }
 
 /** Says why the gain of delivering shares cannot be known, if it cannot. */
@@ -187,7 +187,7 @@ function whyUnknown(stake: Stake, legs: Leg[], ahead: Leg[]): string | undefined
     return "What the contract delivers is not known. Set it under `shares_per_contract` in the config.";
   const isShort =
     legs.some((leg) => rightOf(leg) === "call" && !isCovered(leg)) ||
-    (legs.some((leg) => rightOf(leg) === "call") && shares > (heldIn(situation.account(), stock)?.quantity ?? 0));
+    (legs.some((leg) => rightOf(leg) === "call") && shares > (positionIn(situation.account(), stock)?.quantity ?? 0));
   const isHedged = legs.every(({ option }) => option.option.uncovered_contracts === 0);
   if (isShort && isHedged && !legs.every(isCovered))
     return "A long call stands behind it and no shares do, so the gain depends on what that call is worth then.";
@@ -205,7 +205,7 @@ function assignSide(stake: Stake, right: "call" | "put", capital: Amount): Endin
   const end = (start: PaperAccount, paper: PaperAccount, atExpiry: Amount, text: string): Ending => {
     const [after, rows] = [situation.on(paper), paper.rows.slice(start.rows.length)];
     const closed = closedBy(after, rows);
-    return { situation: after, rows, closed, outcome: outcomeOf(stake, gainsOf(closed), atExpiry, capital, text) };
+    return { situation: after, rows, closed, outcome: outcomeOf(stake, gainByTerm(closed), atExpiry, capital, text) };
   };
 
   if (quantityOf(side) === 0) {

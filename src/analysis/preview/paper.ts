@@ -49,7 +49,7 @@ export function paperAccount(journal: Journal, account: JournalAccount, observat
   return { account, observation, rows: [], lotsOf, averaged: [] };
 }
 
-export const heldIn = ({ positions }: { positions: Holding[] }, wanted: Holding): Holding | undefined =>
+export const positionIn = ({ positions }: { positions: Holding[] }, wanted: Holding): Holding | undefined =>
   positions.find((held) => instrumentKey(held) === instrumentKey(wanted));
 
 /** What an order brings in. No commission is assumed. */
@@ -92,7 +92,7 @@ function holdingOf(like: Holding, quantity: number, lots: PaperLot[], price: Amo
 export function fill(paper: PaperAccount, order: Order): PaperAccount {
   const { account, observation } = paper;
   const { quantity, price, date, kind = "trade" } = order;
-  const held = heldIn(observation, order.holding);
+  const held = positionIn(observation, order.holding);
   const [instrument, before] = [held ?? order.holding, held?.quantity ?? 0];
   const closed = before * quantity < 0 ? Math.min(Math.abs(before), Math.abs(quantity)) : 0;
   const opened = addQuantity(Math.abs(quantity), -closed);

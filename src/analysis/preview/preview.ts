@@ -6,10 +6,10 @@ import type { AccountSnapshot } from "../../positions/schema/account.ts";
 import type { Position } from "../../positions/schema/position.ts";
 import { checkCash, checkCover, checkKeptShares } from "./limits.ts";
 import { ifAssigned, ifExpired } from "./outcomes.ts";
-import { heldIn } from "./paper.ts";
+import { positionIn } from "./paper.ts";
 import { parseTrade } from "./parse.ts";
 import { propose } from "./proposal.ts";
-import { closedBy, gainsOf, inDollarsNote, lotsOf } from "./realized.ts";
+import { closedBy, gainByTerm, inDollarsNote, lotsOf } from "./realized.ts";
 import { CAUTION_CODES, type Preview } from "./schema.ts";
 import {
   exDividend,
@@ -105,7 +105,7 @@ export function previewOf(household: Household, accounts: AccountSnapshot[], wor
       right: holding.option?.right ?? null,
       quantity,
       price,
-      position_after: heldIn(after.account(), holding)?.quantity ?? 0,
+      position_after: positionIn(after.account(), holding)?.quantity ?? 0,
     })),
     currency: orders[0]?.holding.currency ?? null,
     is_covered: cover.holds,
@@ -114,7 +114,7 @@ export function previewOf(household: Household, accounts: AccountSnapshot[], wor
     cash_after_puts: after.balance().cash_after_puts,
     covered_call_lots_available: freeLots(untouched) + freeLots(after.positions()),
     stock_lots_available: isUnknown ? null : freeLots(after.positions()),
-    realized: { ...gainsOf(closed), lots: lotsOf(closed) },
+    realized: { ...gainByTerm(closed), lots: lotsOf(closed) },
     if_expired: expired ?? null,
     if_assigned: assigned?.outcome ?? null,
     instead: instead?.assigned.outcome ?? null,

@@ -7,7 +7,7 @@ import { hasLapsed, isOption } from "../../positions/options/figures.ts";
 import type { AccountSnapshot } from "../../positions/schema/account.ts";
 import { checkCash, checkCover } from "./limits.ts";
 import { type Ticket, ticketFor } from "./orders.ts";
-import { heldIn, type Order, paperAccount } from "./paper.ts";
+import { type Order, paperAccount, positionIn } from "./paper.ts";
 import { refusal, type TypedLeg } from "./parse.ts";
 import { type Household, type Situation, situationOf } from "./situation.ts";
 
@@ -66,7 +66,9 @@ function proposalFor(household: Household, snapshot: AccountSnapshot, legs: Type
 }
 
 const closesAnOption = ({ snapshot, orders }: Proposal): boolean =>
-  orders.some(({ holding, quantity }) => holding.option && (heldIn(snapshot, holding)?.quantity ?? 0) * quantity < 0);
+  orders.some(
+    ({ holding, quantity }) => holding.option && (positionIn(snapshot, holding)?.quantity ?? 0) * quantity < 0,
+  );
 
 const hasTheMeans = ({ before, after }: Proposal): boolean =>
   checkCover(before, after).holds !== false && checkCash(before, after).holds !== false;
@@ -75,7 +77,9 @@ const hasTheMeans = ({ before, after }: Proposal): boolean =>
 const sellsItsShares = ({ snapshot, orders, stocks }: Proposal): boolean =>
   orders.some(({ holding, quantity }, at) => {
     const stock = stocks[at]?.holding;
-    return quantity < 0 && holding.option?.right !== "put" && !!stock && (heldIn(snapshot, stock)?.quantity ?? 0) > 0;
+    return (
+      quantity < 0 && holding.option?.right !== "put" && !!stock && (positionIn(snapshot, stock)?.quantity ?? 0) > 0
+    );
   });
 
 /** Takes the one account that the trade fits. It never picks among several, since the tax and the cash differ. */

@@ -70,7 +70,7 @@ export function closedBy(situation: Situation, rows: Trade[]): Closed[] {
   });
 }
 
-export function gainsOf(closed: Closed[]): Omit<Preview["realized"], "lots"> {
+export function gainByTerm(closed: Closed[]): Omit<Preview["realized"], "lots"> {
   const isSplit = closed.every(({ term }) => term !== null);
   const partIn =
     (wanted: Term) =>

@@ -11,7 +11,7 @@ import { nextDividends } from "../dividends/next-dividend.ts";
 import { judgeCall } from "../tax-lots/qualified-call.ts";
 import { taxLotsOf } from "../tax-lots/tax-lots.ts";
 import type { Ending, Leg, Stake } from "./outcomes.ts";
-import { heldIn } from "./paper.ts";
+import { positionIn } from "./paper.ts";
 import type { Closed } from "./realized.ts";
 import type { Caution } from "./schema.ts";
 import type { Household } from "./situation.ts";
@@ -72,7 +72,7 @@ export function soonLongTerm(closed: Closed[], subject: string): Caution[] {
 export function holdingPeriod(stake: Stake): Caution[] {
   const { situation, stock, today } = stake;
   const calls = writtenCalls(stake).filter(({ option }) => option.option.covered_contracts);
-  const held = heldIn(situation.account(), stock);
+  const held = positionIn(situation.account(), stock);
   if (!held || calls.length === 0) return [];
   const journal = situation.journal();
   const lots = taxLotsOf(journal, situation.account().account_id, held) ?? [];
@@ -91,7 +91,7 @@ export function holdingPeriod(stake: Stake): Caution[] {
 /** A put on shares that are not yet long term restarts their holding period, unless both are bought on one day. */
 export function protectivePut({ situation, stock, legs, today }: Stake): Caution[] {
   const account = situation.account();
-  const held = heldIn(account, stock);
+  const held = positionIn(account, stock);
   const isProtective = ({ option, quantity }: Leg) =>
     quantity > 0 &&
     option.option.right === "put" &&

@@ -62,7 +62,7 @@ const tradedCloses = (journal: Journal) =>
   });
 
 /** A stock's close, if any account traded it that day or has a stored statement of that day that holds it. */
-export function closeOn(journal: Journal, security: Security, day: Day): Amount {
+export function closingPrice(journal: Journal, security: Security, day: Day): Amount {
   const traded = journal.cached(tradedCloses)(security).get(day);
   return traded === undefined ? (journal.cached(storedCloses)(day).get(security) ?? null) : traded;
 }
@@ -99,7 +99,7 @@ export function judgeCall(
   journal: Journal,
   security: Security,
   call: WrittenCall,
-  close = closeOn(journal, security, tradingDayBefore(call.writtenOn)),
+  close = closingPrice(journal, security, tradingDayBefore(call.writtenOn)),
 ): { effect: CallEffect; close: Amount; text: string } {
   const [effect, why] = verdict(call, close);
   const name = call.strike === null ? "A call" : `The ${plainNumber(call.strike)} call of ${call.writtenOn}`;

@@ -16,7 +16,7 @@ import { isRollWithinYear } from "../wash-sales/rolls.ts";
 import { FLAGS } from "../wash-sales/schema.ts";
 import { stocksTradedSince, washesByStock } from "../wash-sales/stocks.ts";
 import { WINDOW_DAYS } from "../wash-sales/window.ts";
-import { closeOn, judgeCall } from "./qualified-call.ts";
+import { closingPrice, judgeCall } from "./qualified-call.ts";
 import type { Shares, TaxLot } from "./tax-lots.ts";
 import { isLongTermLoss, taxLotsByHistory } from "./tax-lots.ts";
 
@@ -75,7 +75,9 @@ function aboutCalls(journal: Journal, history: PositionHistory, period: Period):
 
     const yearEnd = tradingDayBefore(`${yearOf(entry.date) + 1}-01-01`);
     const isOver = (entry.account.snapshot?.as_of ?? END) > yearEnd;
-    const price = isOver ? closeOn(journal, security, yearEnd) : (held.find(({ option }) => !option)?.price ?? null);
+    const price = isOver
+      ? closingPrice(journal, security, yearEnd)
+      : (held.find(({ option }) => !option)?.price ?? null);
     const unrealized = gainsLeft.get(lot) ?? less(toMicros(times(price, lot.quantity)), taxBasis(lot));
     const amount = smaller(loss, unrealized);
     gainsLeft.set(lot, less(unrealized, amount));

@@ -2,20 +2,25 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { activityXml } from "../../src/demo/activity-statement.ts";
-import { totalsOf } from "../../src/demo/books.ts";
-import { play } from "../../src/demo/broker.ts";
 import { errorReply } from "../../src/demo/flex-service.ts";
-import { demoYear, TAXABLE } from "../../src/demo/year.ts";
+import { TRADITIONAL } from "../../src/demo/year.ts";
 import { isDue } from "../../src/job/plan.ts";
 import { rebuild } from "../../src/job/rebuild.ts";
 import { runOnce } from "../../src/job/run.ts";
 import { addDays, expectedDate, newYorkDay, wallTime, weekdayBefore } from "../../src/model/dates.ts";
 import { groupBy } from "../../src/model/lists.ts";
 import { HOUR } from "../../src/model/time.ts";
+import { VIEWS } from "../../src/views/list.ts";
 import { ask } from "../support/ask.js";
+import { withNewId } from "../support/flaws.js";
 import { OTHER_TOKEN, TOKEN, world } from "../support/world.js";
+import { factsOf } from "./year/books.js";
+import { HELD } from "./year/held.js";
+import { PAST } from "./year/past.js";
+import { booksWith, YEAR } from "./year/script.js";
 
-const [FIRST, LAST] = ["2027-01-01", "2027-12-31"];
+/** Until then the query's period is one day, so the ledger starts after the first purchases. */
+const WIDENED_ON = "2027-02-01";
 const OUTAGES = [
   ["2027-02-02T08", "2027-02-02T10:30"],
   ["2027-04-06T05", "2027-04-08T07"],
@@ -30,26 +35,25 @@ const SLEEPS = [
 const LOCK_OUT = ["2027-05-11T08", "2027-05-11T22"];
 const EXPIRED = ["2027-08-17T00", "2027-08-19T15"];
 const CORRECTED_ON = "2027-06-21";
+/** For longer than a statement's 30 days, one IRA is not delivered. */
+const VANISHED = ["2027-08-24T00", "2027-10-05T00"];
+/** From then on, the dividends of early October have new ids. */
+const RENUMBERED_ON = "2027-10-19";
+
+const OF_THE_YEAR = ["activity", "performance", "income", "gains", "taxes", "wash-sales"];
+const QUESTIONS = {
+  ...Object.fromEntries(OF_THE_YEAR.map((name) => [name, { period: "2027" }])),
+  preview: { trade: "sell 200 AAPL at 230" },
+};
 
 const newYork = (instant) => wallTime(instant, "America/New_York");
 const during = (time, ...spans) => spans.some(([from, to]) => time >= from && time < to);
-const cents = (amounts) => Math.round(amounts.reduce((sum, amount) => sum + amount * 100, 0)) / 100;
-
-/** The broker's books with a payment of interest, which it restates three weeks later and partly takes back in autumn. */
-function booksWith(interest) {
-  const script = demoYear(LAST);
-  const paid = { kind: "interest", account: TAXABLE };
-  const more = [
-    { ...paid, on: "2027-05-31", amount: interest },
-    { ...paid, on: "2027-09-15", amount: -12.34 },
-  ];
-  return play({ ...script, happenings: [...script.happenings, ...more] });
-}
+const renumbered = (xml) => xml.replace(/^<CashTransaction .* reportDate="2027100.* type="Dividends".*$/gm, withNewId);
 
 /** Calls `run --if-due` every half hour. Gives the dates that IBKR could have served at some call. */
-async function liveThrough(w) {
-  const [job, servable] = [w.job(), new Set()];
-  for (let tick = w.clock.now(); tick < Date.parse("2028-01-04T00:00Z"); tick += HOUR / 2) {
+async function liveUntil(w, end) {
+  const [job, servable] = [w.job(), []];
+  for (let tick = w.clock.now(); tick <= Date.parse(end); tick += HOUR / 2) {
     w.clock.set(tick);
     const [time, day] = [newYork(tick), newYorkDay(tick)];
     if (time === `${EXPIRED[1]}:00`) w.write("flex.token", OTHER_TOKEN);
@@ -57,7 +61,7 @@ async function liveThrough(w) {
     const workingHours = weekdayBefore(addDays(day, 1)) === day && time.slice(11) >= "09:00";
     // The rest after a lock-out outlasts that day.
     if (workingHours && !LOCK_OUT[0].startsWith(day) && !during(time, ...OUTAGES, EXPIRED))
-      servable.add(expectedDate(tick));
+      servable.push(expectedDate(tick));
     if (isDue(job.config, tick, {})) await runOnce(job, { ifDue: true });
   }
   return servable;
@@ -80,49 +84,20 @@ function expectLimitsKept(w) {
   expect(calls.filter(({ url }) => url.searchParams.has("fd"))).toEqual([]);
 }
 
-function expectBrokersFigures(data, household) {
-  const year = { period: "2027" };
-  const [performance, income, gains] = ["performance", "income", "gains"].map((name) => ask(data, name, year));
-  expect([performance, income, gains]).toMatchObject(Array(3).fill({ complete: true, covered: true, gaps: [] }));
-  const right = household.map((books) => ({ account_id: books.id, ...totalsOf(books, FIRST, LAST) }));
-  const each = (pick) => right.map((own) => ({ account_id: own.account_id, ...pick(own) }));
-  expect(performance.accounts).toMatchObject(
-    each(({ startValue, endValue, flows, gain, twr }) => ({
-      start_value: startValue,
-      end_value: endValue,
-      net_flows: flows,
-      gain,
-      twr: expect.closeTo(twr, 5),
-    })),
-  );
-  expect(performance.totals.gain).toBe(cents(right.map(({ gain }) => gain)));
-  expect(income.accounts).toMatchObject(
-    each(({ dividends, withholding, interest, fees, premiumCollected, premiumPaidToClose }) => ({
-      dividends,
-      withholding_tax: withholding,
-      interest,
-      fees,
-      premium_collected: premiumCollected,
-      premium_paid_to_close: premiumPaidToClose,
-    })),
-  );
-  expect(gains.accounts).toMatchObject(
-    each(({ shortTerm, longTerm }) => ({ short_term: shortTerm, long_term: longTerm })),
-  );
-
+function expectEveryRow(data, household) {
   const { accounts, entries } = data.journal();
   const [trades, cash] = ["fill", "payment"].map((row) => entries().filter((entry) => entry[row]));
   const values = accounts.flatMap((account) => account.values);
-  const closes = household.flatMap((books) => books.closes);
+  const closes = household.flatMap((books) => books.closes).filter(({ day }) => day >= YEAR.from);
   const written = (tag) => closes.flatMap(({ rows }) => rows).filter(({ xml }) => xml.startsWith(`<${tag} `));
   expect([trades.length, cash.length]).toEqual([written("Trade").length, written("CashTransaction").length]);
-  const inYear = (rows) => rows.filter(([, day]) => day >= FIRST).sort();
+  const inYear = (rows) => rows.filter(([, day]) => day >= YEAR.from).sort();
   expect(inYear(values.map((row) => [row.account_id, row.date, row.net_liquidation]))).toEqual(
     inYear(closes.map(({ id, day, value }) => [id, day, value])),
   );
 }
 
-test("a year of outages, sleeps, a lock-out, an expired token and a correction ends with the broker's own figures", {
+test("a year of outages, a short first statement, restated rows and a vanishing account ends with the broker's books", {
   timeout: 300_000,
 }, async () => {
   const w = await world({
@@ -134,25 +109,36 @@ test("a year of outages, sleeps, a lock-out, an expired token and a correction e
   w.write("flex.token", TOKEN);
   w.intercept = ({ at }) =>
     during(newYork(at), ...OUTAGES) ? [503, ""] : during(newYork(at), LOCK_OUT) ? errorReply(1025) : undefined;
-  w.statement = (token) => {
+  w.statement = (token, _query, period) => {
     const [now, to] = [newYork(w.clock.now()), expectedDate(w.clock.now())];
     if (token === TOKEN && now >= EXPIRED[0]) return 1012;
-    return activityXml(now < CORRECTED_ON ? mistaken : corrected, { from: addDays(to, -29), to });
+    const books = now < CORRECTED_ON ? mistaken : corrected;
+    const delivered = books.filter(({ id }) => id !== TRADITIONAL || !during(now, VANISHED));
+    const xml = activityXml(delivered, period ?? { from: now < WIDENED_ON ? to : addDays(to, -29), to });
+    return now < RENUMBERED_ON ? xml : renumbered(xml);
   };
 
-  const servable = await liveThrough(w);
+  const untilAutumn = await liveUntil(w, "2027-10-05T00:00Z");
+  expect(ask(w.reader(), "income")).toMatchObject({ complete: false, covered: false });
+  const servable = new Set([...untilAutumn, ...(await liveUntil(w, "2028-01-04T00:00Z"))]);
   const stored = readdirSync(join(w.data, "snapshots")).map((name) => name.slice(0, 10));
   expect([servable.size, [...servable].filter((day) => !stored.includes(day))]).toEqual([236, []]);
   expectLimitsKept(w);
-  expectBrokersFigures(w.reader(), corrected);
 
-  const answers = (data) => [
-    ...["activity", "performance", "income", "gains", "wheel", "wash-sales"].map((name) =>
-      ask(data, name, { period: "all" }),
-    ),
-    ...["summary", "positions", "history", "options"].map((name) => ask(data, name, {})),
-  ];
-  const before = answers(w.reader());
+  // The account is back, but no later statement reached its first missing days. The answer says how to fetch them.
+  const { gaps } = ask(w.reader(), "income", { period: "2027" });
+  expect(gaps).toMatchObject([{ account_id: TRADITIONAL, from: "2027-08-23", to: "2027-09-03" }]);
+  const [, from, to] = /run --from (\S+) --to ([\d-]+)/.exec(gaps[0].fix);
+  expect((await w.run({ from, to })).exit_code).toBe(0);
+  expectEveryRow(w.reader(), corrected);
+
+  const answers = (data) => VIEWS.map(({ name }) => [name, ask(data, name, QUESTIONS[name] ?? {})]);
+  const [before, facts] = [answers(w.reader()), factsOf(corrected)];
+  for (const [name, answer] of before) {
+    expect(answer, name).toMatchObject({ as_of: YEAR.to, stale: false, complete: true });
+    (HELD[name] ?? PAST[name])(answer, facts);
+  }
+
   for (const name of ["ledger", "state/requests.json", "history.json", "latest.json"])
     rmSync(join(w.data, name), { recursive: true });
   await rebuild(w.job());

@@ -13,7 +13,7 @@ const withoutSection = (xml, name) => xml.replaceAll(new RegExp(`<${name}>.*?</$
 const attribute = (line, name) => new RegExp(` ${name}="([^"]*)"`).exec(line)[1];
 const madeEarlier = (xml) => xml.replaceAll(/(whenGenerated="\d+);\d+/g, "$1;000001");
 const isDividend = (line) => line.startsWith("<CashTransaction ") && line.includes('type="Dividends"');
-const withNewId = (line) => line.replace(/ (transactionID|tradeID|actionID)="(\d+)"/g, ' $1="9$2"');
+export const withNewId = (line) => line.replace(/ (transactionID|tradeID|actionID)="(\d+)"/g, ' $1="9$2"');
 
 /** A payment that IBKR later takes back without a trace, in a statement whose closing cash has it. */
 function withPhantom(xml, row) {

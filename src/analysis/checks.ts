@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { JournalAccount } from "../journal/account.ts";
+import { daysWithoutBalances } from "../journal/coverage.ts";
 import type { Journal } from "../journal/journal.ts";
 import { checkpointsOf, type Difference, reconcile } from "../journal/reconciliation.ts";
 import { hasEvents } from "../model/activity.ts";
@@ -74,14 +75,11 @@ function ledgerChecks(journal: Journal, account: JournalAccount, period: Period)
   }
   const inBase = ({ difference, currency, to }: Difference) =>
     journal.rates.convert(toMicros(difference), atClose(currency, to), currency, account.base_currency);
-  const hasBalances = statements.some(({ cash_report }) =>
-    cash_report.some(({ opening, closing }) => opening !== null && closing !== null),
-  );
   return {
     cash: resultOf(
       true,
       (some) => toCents(totalOf(some, inBase)),
-      !hasBalances && "It needs Cash Report, with Starting Cash and Ending Cash.",
+      daysWithoutBalances(account, period)[0]?.text ?? false,
     ),
     quantities: resultOf(
       false,

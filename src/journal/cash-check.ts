@@ -3,30 +3,22 @@ import type { DailyValue, Statement } from "../model/activity.ts";
 import { hasEvents } from "../model/activity.ts";
 import type { Day } from "../model/dates.ts";
 import { addDays, later, weekdayBefore } from "../model/dates.ts";
-import type { Instrument } from "../model/instrument.ts";
-import { compareText, countWhile, distinct, groupBy } from "../model/lists.ts";
+import { tradingDayOnOrBefore } from "../model/holidays.ts";
+import { compareText, countWhile, groupBy } from "../model/lists.ts";
 import type { Micros } from "../model/micros.ts";
-import { CENT, isNothing, less, plus, quantityOf, toMicros, totalOf } from "../model/micros.ts";
+import { CENT, less, plus, toMicros, totalOf } from "../model/micros.ts";
 import type { Amount } from "../model/money.ts";
 import type { Period } from "../model/period.ts";
 import { isWithin } from "../model/period.ts";
-import type { FxRates } from "../model/rates.ts";
 import { atClose } from "../model/rates.ts";
-import type { Placement, Security } from "../model/security.ts";
-import { byPosition } from "../model/security.ts";
+import { explain } from "../model/unknown.ts";
 import type { JournalAccount } from "./account.ts";
-import type { Book } from "./book.ts";
 import type { Entry } from "./entry.ts";
-import { commissionOf, isFutureOrCfd } from "./entry.ts";
+import { commissionOf } from "./entry.ts";
+import type { Books, Settlements } from "./futures.ts";
+import { settlementsOf } from "./futures.ts";
 
 /* Opening cash and the entries must give closing cash, for each account and currency. */
-
-/** What the check needs of the journal, which itself uses the check to judge restated rows. */
-interface Books {
-  rates: FxRates;
-  place(instrument: Instrument): Placement;
-  book(security: Security): Book;
-}
 
 /** The days between two closes at which IBKR stated an account's cash in a currency. */
 export interface BalanceInterval extends Period {
@@ -74,38 +66,30 @@ function intervalsOf(statements: Statement[]): Map<string | null, BalanceInterva
   );
 }
 
-const settlesDaily = (instrument: Instrument | null): boolean =>
-  isFutureOrCfd(instrument) || instrument?.asset_class === "future_option";
-
-/** The changes in each position that moves cash daily with no row. */
-function futuresOf(journal: Books, account: JournalAccount, entries: Entry[]) {
-  const traded = entries.filter(({ instrument }) => settlesDaily(instrument)).map(({ security }) => security);
-  const held = account.snapshot?.positions.filter(settlesDaily).map((holding) => journal.place(holding).security);
-  return distinct([...traded, ...(held ?? [])]).flatMap((security) => {
-    const changes = (security ? journal.book(security).entries : []).filter(
-      (entry) => entry.account === account && settlesDaily(entry.instrument),
-    );
-    return byPosition(changes, (entry) => entry);
-  });
-}
-
 /**
- * The daily settlements of an interval. For positions that were opened and closed within it, those are the change in
- * price less what the fills' own rows moved. They are unknown if one was open at either end.
+ * Checks one currency's intervals with its daily settlements. They are taken together, and halved at a close with prices
+ * for as long as they do not add up, so that few snapshots are read.
  */
-function settledDaily(futures: [Entry, ...Entry[]][], interval: BalanceInterval): Micros {
-  const dayOf = ({ reportedOn, date }: Entry) => later(reportedOn, date);
-  const own = futures.filter(([{ currency }]) => currency === interval.currency);
-  return totalOf(own, (changes) => {
-    const inside = changes.filter((entry) => isWithin(interval, entry.reportedOn) || isWithin(interval, dayOf(entry)));
-    const before = changes.filter((entry) => dayOf(entry) < interval.from);
-    if (!isNothing(quantityOf(before)) || !isNothing(quantityOf(inside))) return null;
-    return totalOf(inside, (entry) => {
-      const { fill, cash, reportedOn } = entry;
-      const isPriced = fill && (fill.proceeds || !fill.price) && isWithin(interval, reportedOn);
-      return isPriced ? less(toMicros(fill.proceeds), cash[0]?.amount ?? null) : null;
-    });
-  });
+function withSettlements(own: BalanceInterval[], futures: Settlements, account_id: string): BalanceInterval[] {
+  const [first, to] = [own[0], own.at(-1)?.to];
+  if (!first || !to) return [];
+  const stated = totalOf(own, ({ difference }) => difference);
+  const difference = less(stated, futures.during({ from: first.from, to }));
+  if (agrees(difference)) return [];
+  const cuts = own.slice(0, -1).flatMap((interval, index) => (futures.isPriced(interval.to) ? index + 1 : []));
+  const cut = cuts[cuts.length >> 1];
+  if (cut) return [own.slice(0, cut), own.slice(cut)].flatMap((half) => withSettlements(half, futures, account_id));
+  const unpriced = [addDays(first.from, -1), to].find((day) => !futures.isPriced(day));
+  const date = unpriced && tradingDayOnOrBefore(unpriced);
+  return [
+    {
+      ...first,
+      to,
+      difference: date ? stated : difference,
+      commissions: totalOf(own, ({ commissions }) => commissions),
+      excuse: date && `Futures are settled daily with no row. ${explain({ code: "prices_missing", account_id, date })}`,
+    },
+  ];
 }
 
 /**
@@ -181,22 +165,22 @@ export function cashDifferences(journal: Books, account: JournalAccount, entries
   }
 
   const differs = ({ difference }: BalanceInterval) => !agrees(difference);
-  const differing = [...intervals.values()].flat().filter(differs);
-  const futures = differing.length > 0 ? futuresOf(journal, account, entries) : [];
-  for (const interval of differing) {
-    const settled = settledDaily(futures, interval);
-    if (settled === null) interval.excuse = "Futures and CFDs are settled daily, which no row shows.";
-    else interval.difference = less(interval.difference, settled);
-  }
-  const found = withoutOutdated(differing.filter(differs), statements);
+  const isSound = ![...intervals.values()].some((own) => own.some(differs));
+  if (isSound) return [];
+  const settlementsIn = settlementsOf(journal, account, entries);
+  const differing = [...intervals].flatMap(([currency, own]) => {
+    const futures = currency && settlementsIn(currency);
+    return futures ? withSettlements(own, futures, account.account_id) : own.filter(differs);
+  });
+  const found = withoutOutdated(differing, statements);
   const signs = new Set(found.map(({ to, difference }) => `${to} ${Math.sign(difference ?? 0)}`));
-  for (const interval of found.filter(({ excuse }) => !excuse)) {
-    const { currency, to, difference, commissions } = interval;
+  /** IBKR can state a conversion's commission in one currency and charge it in the other. */
+  function isCommission({ currency, to, difference, commissions }: BalanceInterval): boolean {
     const size = rates.convert(difference, atClose(currency, to));
-    const isOffset = size && signs.has(`${to} ${-Math.sign(size)}`);
-    if (isOffset && Math.abs(size) <= Math.abs(commissions ?? 0) + TOLERANCE)
-      interval.excuse = "IBKR can state a conversion's commission in one currency and charge it in the other.";
-    else if (currency === account.base_currency) Object.assign(interval, narrowed(interval, account, entries));
+    return !!size && signs.has(`${to} ${-Math.sign(size)}`) && Math.abs(size) <= Math.abs(commissions ?? 0) + TOLERANCE;
   }
-  return found;
+  const isNarrowable = ({ currency, excuse }: BalanceInterval) => !excuse && currency === account.base_currency;
+  return found
+    .filter((interval) => !isCommission(interval))
+    .map((interval) => (isNarrowable(interval) ? { ...interval, ...narrowed(interval, account, entries) } : interval));
 }

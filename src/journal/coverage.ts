@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { howToEnd } from "../household/membership.ts";
-import { EVENT_SECTIONS, SECTION_LABELS, SECTIONS, type Section } from "../model/activity.ts";
+import type { Statement } from "../model/activity.ts";
+import { EVENT_SECTIONS, hasEvents, SECTION_LABELS, SECTIONS, type Section } from "../model/activity.ts";
 import { addDays, type Day, earlier, later, weekdayAfter } from "../model/dates.ts";
 import { day, flag, list, text } from "../model/fields.ts";
 import type { Instrument } from "../model/instrument.ts";
@@ -9,13 +10,14 @@ import { isNothing, quantityOf } from "../model/micros.ts";
 import { BEGINNING, cutPeriod, END, gapsIn, isWithin, joined, overlap, type Period } from "../model/period.ts";
 import { byPosition } from "../model/security.ts";
 import type { Unknown } from "../model/unknown.ts";
-import { explain, howToFill, tradingDaysOf } from "../model/unknown.ts";
+import { describeDays, explain, howToFill, tradingDaysOf } from "../model/unknown.ts";
 import type { JournalAccount, Scope } from "./account.ts";
 import { accountsIn, faultIn } from "./account.ts";
 import { isOptionEntry } from "./entry.ts";
 import { entriesOf } from "./journal.ts";
 import { heldSince, ledgerStart, startOf } from "./ledger-start.ts";
 import { DAYS_TO_REPORT_EXPIRY } from "./opening-balances.ts";
+import type { Difference } from "./reconciliation.ts";
 import { checksSchema, reconcile } from "./reconciliation.ts";
 
 const MAX_DIFFERENCES = 10;
@@ -40,6 +42,10 @@ export const coverageSchema = z.object({
   ),
   gaps: list(gapSchema, "Weekdays that were asked for and that no statement spanned."),
   unexplained: checksSchema.shape.unexplained,
+  unchecked: list(
+    checksSchema.shape.unchecked.element,
+    "Days on which cash could not be checked against IBKR's balances, each with the reason.",
+  ),
   missing_sections: list(
     z.object({
       section: z.enum(SECTIONS).describe("Our name for it."),
@@ -105,6 +111,20 @@ function gapsOfAccount(
   }));
 }
 
+/** The days of a period whose statements have activity, and not the balances to check it against. */
+export function daysWithoutBalances({ account_id, statements }: JournalAccount, period: Period): Difference[] {
+  const hasBalances = ({ cash_report }: Statement) =>
+    cash_report.some(({ opening, closing }) => opening !== null && closing !== null);
+  const lacking = statements.filter((one) => !hasBalances(one) && hasEvents(one));
+  const checked = lacking.length > 0 ? joined(statements.filter((one) => hasBalances(one) && hasEvents(one))) : [];
+  return joined(lacking.flatMap((one) => overlap(one, period) ?? []))
+    .flatMap((days) => gapsIn(checked, days))
+    .map((days) => {
+      const text = `Cash cannot be checked for ${describeDays(days)}. Tick Starting Cash and Ending Cash in Cash Report, with Currency Breakout, then fetch those days again with \`--force\`.`;
+      return { account_id, ...days, symbol: null, currency: null, difference: null, text };
+    });
+}
+
 /** What the ledger covers of a question, in the sections that its answer needs. */
 export function coverageOf(scope: Scope, sections: readonly Section[]): Coverage {
   const start = ledgerStart(scope.accounts, sections);
@@ -116,7 +136,13 @@ export function coverageOf(scope: Scope, sections: readonly Section[]): Coverage
   const gaps = accountsIn({ ...scope, period: owed }).flatMap((account) =>
     gapsOfAccount(account, sections, owed, scope),
   );
-  const { unexplained } = reconcile({ accounts, period });
+  const { unexplained, unchecked: excused } = reconcile({ accounts, period });
+  const isInGap = (days: Difference) => gaps.some((gap) => gap.account_id === days.account_id && overlap(gap, days));
+  const unchecked = [
+    ...excused.filter((days) => days.symbol === null && overlap(days, period) && !isInGap(days)),
+    ...accounts.flatMap((account) => daysWithoutBalances(account, period)),
+  ];
+  const isChecked = gaps.length + unexplained.length + unchecked.length === 0;
   const missing_sections = sections.flatMap((section) => {
     const lacking = accounts.filter((account) => !account.has(section));
     const unreadable = lacking.some(({ statements }) => statements.some((one) => faultIn(one, [section])));
@@ -127,9 +153,10 @@ export function coverageOf(scope: Scope, sections: readonly Section[]): Coverage
   });
   return {
     period,
-    covered: gaps.length + unexplained.length === 0 && !!start && accounts.every((one) => startOf(one, sections)),
+    covered: isChecked && !!start && accounts.every((one) => startOf(one, sections)),
     gaps,
     unexplained: unexplained.slice(0, MAX_DIFFERENCES),
+    unchecked: unchecked.slice(0, MAX_DIFFERENCES),
     missing_sections,
     late_starts: accounts
       .map((account) => ({ account_id: account.account_id, from: startOf(account, sections) ?? period.from }))

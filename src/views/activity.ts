@@ -2,8 +2,8 @@ import * as z from "zod";
 import { EVENT_TYPES, eventSchema, recordOf } from "../analysis/activity/event.ts";
 import { eventsOf } from "../analysis/activity/events.ts";
 import { totalsByType, typeTotalSchema, withSymbol } from "../analysis/activity/totals.ts";
-import { coverageOf } from "../journal/coverage.ts";
-import { checksSchema, describeDifference, reconcile } from "../journal/reconciliation.ts";
+import { coverageOf, daysWithoutBalances } from "../journal/coverage.ts";
+import { checksSchema, reconcile } from "../journal/reconciliation.ts";
 import { EVENT_SECTIONS } from "../model/activity.ts";
 import { list, text } from "../model/fields.ts";
 import { accountName, inWords } from "../model/labels.ts";
@@ -11,7 +11,7 @@ import { accountSchema } from "../positions/schema/account.ts";
 import { selectPast } from "../query/past.ts";
 import { periodInput, periodOutput } from "../query/period.ts";
 import { lines, table } from "../render/blocks.ts";
-import { gapsBlock, some } from "./shared/gaps.ts";
+import { gapsBlock } from "./shared/gaps.ts";
 import { symbol } from "./shared/inputs.ts";
 import { view } from "./shared/view.ts";
 
@@ -37,6 +37,7 @@ export const activity = view({
   answer(data, question) {
     const { head, journal, scope } = selectPast(data, question, "30d");
     const coverage = coverageOf(scope, EVENT_SECTIONS);
+    const { unexplained, unchecked } = reconcile({ ...scope, period: coverage.period });
     const ofType = eventsOf(journal, scope).filter(({ type }) => type === (question.type ?? type));
     const events = withSymbol(ofType, question.symbol);
     return {
@@ -44,7 +45,8 @@ export const activity = view({
       ...coverage,
       currency: journal.currency,
       totals: totalsByType(events, journal, coverage, question.type && [question.type]),
-      ...reconcile({ ...scope, period: coverage.period }),
+      unexplained,
+      unchecked: [...unchecked, ...scope.accounts.flatMap((one) => daysWithoutBalances(one, coverage.period))],
       events: events.map((event) =>
         Object.assign(recordOf(event, journal.currency), { alias: event.entries[0].account.alias }),
       ),
@@ -79,7 +81,6 @@ export const activity = view({
         ],
         `Totals in ${currency}`,
       ),
-      lines("unchecked", some(answer.unchecked.map(describeDifference), "difference"), "Not checked"),
       gapsBlock(answer),
     ];
   },

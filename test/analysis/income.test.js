@@ -208,7 +208,11 @@ describe("cash income", () => {
   test("sums the covered days around a hole, and is null for a month inside it", () => {
     const parts = [
       { date: "20260130", cashTransactions: [dividend("20260105", "KO", 10)] },
-      { from: "20260302", cashTransactions: [dividend("20261201", "KO", 5)] },
+      {
+        from: "20260302",
+        cashTransactions: [dividend("20261201", "KO", 5)],
+        cashRows: [{ currency: "USD", startingCash: 10, endingCash: 15 }],
+      },
     ];
     const { covered, totals, by_month } = income(parts);
     expect([covered, totals.dividends, by_month[1].dividends, by_month[2].dividends]).toEqual([false, 15, null, 0]);

@@ -46,7 +46,11 @@ describe("several accounts", () => {
   });
 
   test("say in the headline which periods lack the first days of one that held money", () => {
-    const { periods } = measure([valued("U1", [100, 101, 102, 103]), valued("U2", [1000, 1010], { first: 2 })]);
+    const cashRows = [{ currency: "USD", startingCash: 0, endingCash: 0 }];
+    const { periods } = measure([
+      valued("U1", [100, 101, 102, 103], { cashRows }),
+      valued("U2", [1000, 1010], { first: 2, cashRows }),
+    ]);
     expect(periods.all).toMatchObject({ gain: 13, covered: false });
     expect(periods.day).toMatchObject({ gain: 11, covered: true });
   });

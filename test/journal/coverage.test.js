@@ -10,11 +10,12 @@ import { deposit, nav, option, rate, trade } from "../support/activity.js";
 import { journalOf } from "../support/journal.js";
 import { statement } from "../support/xml.js";
 
-const span = (from, date, more) => statement({ from, date, trades: [], cashTransactions: [], ...more });
+const cash = (startingCash, endingCash) => ({ cashRows: [{ currency: "USD", startingCash, endingCash }] });
+const span = (from, date, more) =>
+  statement({ from, date, trades: [], cashTransactions: [], ...cash(1000, 1000), ...more });
 const covering = (journal, period = "ytd", sections = ["trades", "cash"]) =>
   coverageOf(scopeOf(journal.accounts, { period }, "2026-03-31"), sections);
 const days = (gaps) => gaps.map(({ account_id, from, to }) => `${account_id} ${from} ${to}`);
-const cash = (startingCash, endingCash) => ({ cashRows: [{ currency: "USD", startingCash, endingCash }] });
 const EMPTY = cash(0, 0);
 const QUARTER = span("20260101", "20260331");
 
@@ -40,6 +41,15 @@ describe("coverage", () => {
       covered: true,
       gaps: [],
     });
+  });
+
+  test("days whose cash cannot be checked are not covered", () => {
+    const journal = journalOf([span("20260101", "20260227", { cashRows: null }), span("20260216", "20260331")]);
+    const { covered, gaps, unchecked } = covering(journal);
+    expect([covered, gaps, days(unchecked)]).toEqual([false, [], ["U1 2026-01-01 2026-02-13"]]);
+    expect(coverageLine(covering(journal))).toContain("cash cannot be checked");
+    expect(gapsBlock(covering(journal)).lines).toEqual([expect.stringContaining("Tick Starting Cash")]);
+    expect(covering(journal, "mtd").covered).toBe(true);
   });
 
   test("a hole is named by its weekdays, with the command that fills it", () => {
@@ -149,10 +159,10 @@ describe("coverage", () => {
       ["U2 2026-02-10 2026-02-27"],
     ],
   ])("an account that starts later and %s", (_, more, gaps) => {
-    const journal = journalOf([QUARTER, span("20260302", "20260331", { id: "U2", ...more })]);
+    const journal = journalOf([QUARTER, span("20260302", "20260331", { id: "U2", cashRows: null, ...more })]);
     const coverage = covering(journal);
     expect([days(coverage.gaps), coverage.late_starts]).toEqual([gaps, [{ account_id: "U2", from: "2026-03-02" }]]);
-    expect([gapsBlock(coverage).lines.length, ledgerGaps(journal.accounts)]).toEqual([1, []]);
+    expect([gapsBlock({ ...coverage, unchecked: [] }).lines.length, ledgerGaps(journal.accounts)]).toEqual([1, []]);
   });
 
   test("a section that was never ticked is named, and one that no longer is leaves a gap that says to tick it", () => {

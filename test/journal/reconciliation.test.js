@@ -100,6 +100,29 @@ test("futures that were closed again explain their gain and no more", () => {
   expect(check([{ trades, cashRows: [balance(100, 7600)] }]).unexplained).toMatchObject([{ difference: 7000 }]);
 });
 
+test("an open future explains its change in price and no more, and needs that price at both ends", () => {
+  const future = { assetCategory: "FUT", multiplier: 50 };
+  const closeOf = (date, markPrice) => ({
+    date,
+    positions: [shares("ESH7", -2, { ...future, markPrice, positionValue: -100 * markPrice })],
+  });
+  // Two contracts sold at 6,000 have brought 1,000 at 5,990, and cost 2,000 at 6,020.
+  const first = {
+    ...closeOf("20261211", 5990),
+    trades: [trade("20261202", "ESH7", -2, 6000, { ...future, netCash: 300 })],
+    cashRows: [balance(5000, 6000)],
+  };
+  const checked = (cash, stored) => {
+    const second = { from: "20261214", ...closeOf("20261231", 6020), cashRows: [balance(6000, cash)] };
+    const snapshots = [first, second].slice(stored).map((parts) => read(statement(month(parts)))[0]);
+    return [check([first, second], snapshots), check([second], snapshots.slice(-1))];
+  };
+  const [whole, late] = checked(3000, 0);
+  expect([whole, checked(3000, 1)[0]]).toEqual([CLEAN, CLEAN]);
+  expect(checked(3700, 0)[0].unexplained).toMatchObject([{ from: "2026-12-14", difference: 700 }]);
+  expect(late.unchecked).toMatchObject([{ text: expect.stringContaining("`run --from 2026-12-11 --to 2026-12-11`") }]);
+});
+
 test("the balances of older statements give way when a row is restated", () => {
   const paid = deposit("20261210", 950);
   const until = (date, amount) => ({

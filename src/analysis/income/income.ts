@@ -48,7 +48,7 @@ const sumsSchema = z.object({
 
 const headlineSchema = z.object({
   from: day("First day."),
-  covered: flag("The ledger has every weekday since."),
+  covered: flag("The ledger has every weekday since, and IBKR's balances agree with it."),
   ...sumsSchema.shape,
 });
 

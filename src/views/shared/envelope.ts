@@ -51,7 +51,8 @@ export function withRelevantAttention<Answer extends Head>(
 type Freshness = Pick<Head, "as_of" | "source" | "origin" | "stale" | "complete">;
 
 /** Says why an answer of the ledger is not whole, and which days its figures are of. Undefined for any other answer. */
-export function coverageLine({ covered, period, gaps = [], unexplained = [] }: Partial<Coverage>): string | undefined {
+export function coverageLine(answer: Partial<Coverage>): string | undefined {
+  const { covered, period, gaps = [], unexplained = [], unchecked = [] } = answer;
   if (covered !== false || !period) return undefined;
   const lacking = distinct(gaps.map(describeDays));
   const ids = distinct(gaps.map(({ account_id }) => account_id));
@@ -61,7 +62,11 @@ export function coverageLine({ covered, period, gaps = [], unexplained = [] }: P
       `the ledger of ${whose} lacks ${lacking.length > 2 ? `${lacking.length} runs of days` : lacking.join(" and ")}`,
     unexplained.length > 0 && "IBKR's balances differ from the ledger's rows",
   ].filter(Boolean);
-  const cause = causes.join(", and ") || "an account's statements have no activity";
+  const other =
+    unchecked.length > 0
+      ? "cash cannot be checked against IBKR's balances"
+      : "an account's statements have no activity";
+  const cause = causes.join(", and ") || other;
   return `NOT COVERED: ${cause}. The figures are of what is stored for ${describeDays(period)}.`;
 }
 

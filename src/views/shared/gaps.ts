@@ -17,6 +17,7 @@ export const some = (sentences: string[], noun: string): string[] =>
 export function gapsBlock({
   gaps,
   unexplained,
+  unchecked,
   missing_sections,
   late_starts,
 }: Omit<Coverage, "period" | "covered">): Lines {
@@ -32,7 +33,7 @@ export function gapsBlock({
   });
   return lines("gaps", [
     ...some(gaps.map(describeGap), "gap"),
-    ...some(unexplained.map(describeDifference), "difference"),
+    ...some([...unexplained, ...unchecked].map(describeDifference), "difference"),
     ...some(starts, "late start"),
     ...unticked,
   ]);

@@ -25,6 +25,7 @@ const INCOME_LABELS = {
   payments_in_lieu: "Payments in lieu of dividends (1099-MISC)",
   interest: "Interest (1099-INT)",
   treasury_interest: "US Treasury interest (1099-INT)",
+  municipal_interest: "Municipal interest (1099-INT)",
   accrued_interest_paid: "Accrued interest paid on bonds bought",
   margin_interest: "Margin interest paid",
 } satisfies Partial<Record<keyof TaxIncome, string>>;

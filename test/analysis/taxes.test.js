@@ -9,6 +9,7 @@ import {
   corporateAction,
   deposit,
   dividend,
+  dividendDue,
   option,
   trade,
   transfer,
@@ -23,6 +24,8 @@ import { yearOf } from "../support/year.js";
 /** Statements from New Year's Day 2026 to well after the year. They have no cash report for the rows to add up to. */
 const statementOf = (...accounts) =>
   yearOf(...accounts.map((account) => ({ date: "20270301", cashRows: null, ...account })));
+
+const balanced = (endingCash) => ({ cashRows: [{ currency: "USD", startingCash: 0, endingCash }] });
 
 async function household(statements, config) {
   const w = await world({ at: "2027-03-02T14:00:00Z", ...config });
@@ -51,6 +54,7 @@ function sale(date, what, held, price, openedOn, cost, { term = "ST", ...more } 
 describe("Form 8949", () => {
   test("has proceeds after commissions, and the short-term rows first", async () => {
     const answer = await yearWith({
+      ...balanced(-301 + 450 + 348),
       trades: [
         trade("20260202", "ACME", 10, 30, { ibCommission: -1 }),
         ...sale("20260303", "OLD", 5, 90, "20200106", 200, { term: "LT" }),
@@ -117,15 +121,18 @@ describe("Form 8949", () => {
     expect(columns(answer)).toEqual([[500, 420, "", 0, 80, "short"]]);
   });
 
-  test("reviews a loss on a short sale that is covered on the year's last day", async () => {
-    const coveredOn = async (day) =>
-      (
-        await yearWith({
-          trades: [trade("20260202", "ACME", -10, 50), ...sale(day, "ACME", -10, 58, "20260202", -500)],
-        })
-      ).review;
-    expect(await coveredOn("20261231")).toMatchObject([{ code: "short_sale_year", amount: -80 }]);
-    expect(await coveredOn("20261230")).toEqual([]);
+  test("has a loss on a short sale in the year in which the shares are delivered", async () => {
+    const years = async (day, price) => {
+      const trades = [trade("20260202", "ACME", -10, 50), ...sale(day, "ACME", -10, price, "20260202", -500)];
+      const { year } = await household(statementOf({ trades }));
+      return [year("2026"), year("2027")].map((one) => [one.schedule_d.total, one.form_8949.length, steps(one)]);
+    };
+    expect(await years("20261231", 58)).toEqual([
+      [0, 0, [["short_sale_year", 80, 0]]],
+      [-80, 1, [["short_sale_year", -80, 0]]],
+    ]);
+    expect((await years("20261230", 58))[0]).toEqual([-80, 1, []]);
+    expect((await years("20261231", 42))[0]).toEqual([80, 1, []]);
   });
 
   test("has a row for each purchase date of a merger for cash", async () => {
@@ -236,7 +243,7 @@ describe("a wash sale", () => {
     expect(ask(data, "gains", { period: "2026" }).totals).toMatchObject({ realized: 0, after_wash_sales: 0 });
   });
 
-  test("in euros disallows the whole loss in dollars, and what it carries on is for review", async () => {
+  test("in euros disallows the whole loss in dollars, and carries on just those dollars", async () => {
     const at = (fxRateToBase) => ({ currency: "EUR", fxRateToBase });
     const lost = [
       trade("20260202", "EURO", 10, 120, at(1.3)),
@@ -247,8 +254,10 @@ describe("a wash sale", () => {
       ...sale("20261201", "EURO", 10, 130, "20260902", 1000, at(1.35)),
     ];
     const answer = await yearWith({ trades: lost }, { id: "U2", trades: replaced });
-    expect(columns(answer)[0]).toEqual([1350, 1560, "W", 210, 0, "short"]);
-    expect(answer.review).toMatchObject([{ code: "carried_loss_rate", symbol: "EURO", amount: 270 }]);
+    expect(columns(answer)).toEqual([
+      [1350, 1560, "W", 210, 0, "short"],
+      [1755, 1350, "B", -210, 195, "short"],
+    ]);
   });
 
   const inEuros = (fxRateToBase) => ({ currency: "EUR", fxRateToBase });
@@ -257,17 +266,20 @@ describe("a wash sale", () => {
     // 1,000 euros at 1.30, less 1,020 at 1.10
     ["only in dollars", inEuros(1.3), inEuros(1.1), 102, 178],
     ["on a bond", BOND, BOND, 91, 90],
-  ])("of a loss %s is for review, if there is a purchase", async (_, then, now, price, amount) => {
+  ])("of a loss %s leaves its gain unknown, if a purchase replaced it", async (_, then, now, price, amount) => {
     const trades = [
       trade("20260820", "IT", 10, 100, then),
       ...sale("20260901", "IT", 10, price, "20260820", 1000, now),
     ];
-    const reviewed = async (...others) =>
-      (await yearWith({ trades }, ...others)).review.filter(({ code }) => code === "possible_wash_sale");
-    expect(await reviewed()).toEqual([]);
-    expect(await reviewed({ id: "U2", trades: [trade("20260930", "IT", 10, price, now)] })).toMatchObject([
-      { symbol: "IT", amount },
-    ]);
+    expect(await yearWith({ trades })).toMatchObject({ schedule_d: { total: -amount } });
+    const replaced = await yearWith({ trades }, { id: "U2", trades: [trade("20260930", "IT", 10, price, now)] });
+    expect(replaced.schedule_d).toMatchObject({ total: null, reason_code: "wash_unknown" });
+    expect(replaced.review).toContainEqual(expect.objectContaining({ code: "possible_wash_sale", amount }));
+    const soldToo = [
+      trade("20260825", "IT", 10, price, now),
+      ...sale("20260901", "IT", 10, price, "20260825", price * 10, now),
+    ];
+    expect(await yearWith({ trades }, { id: "U2", trades: soldToo })).toMatchObject({ schedule_d: { total: -amount } });
   });
 
   test("that IBKR books on a purchase in January is on the row of the sale", async () => {
@@ -381,17 +393,42 @@ describe("a bill's discount", () => {
   });
 });
 
-test("a coupon that may be municipal is for review, and interest on cash is not", async () => {
-  const bond = { assetCategory: "BOND", symbol: "CAS 5 08/01/35", conid: 7 };
+test.each([
+  ["CAS 5 08/01/35", "Muni", { interest: 9, municipal_interest: 250 }, []],
+  ["F 5 08/01/35", "Corp", { interest: 259, municipal_interest: 0 }, []],
+  ["T 5 08/01/35", "Govt", { interest: 9, treasury_interest: 250 }, []],
+  ["CAS 5 08/01/35", "", { interest: 259 }, [{ code: "municipal_or_not", amount: 250 }]],
+])("a coupon of %s goes by its sub category, here '%s'", async (symbol, subCategory, income, review) => {
+  const bond = { assetCategory: "BOND", symbol, conid: 7 };
   const cashTransactions = [
     cash("20260803", "Bond Interest Received", 250, bond),
     cash("20260803", "Broker Interest Received", 9),
   ];
-  const { income, review } = await yearWith({ cashTransactions });
-  expect([income.interest, review]).toMatchObject([
-    259,
-    [{ code: "municipal_or_not", symbol: bond.symbol, amount: 250 }],
-  ]);
+  const positions = [shares(symbol, 10000, { ...bond, subCategory })];
+  expect(await yearWith({ cashTransactions, positions })).toMatchObject({ income, review });
+});
+
+describe("a dividend that is paid in January", () => {
+  const held = (subCategory) => [shares("ACME", 100, { subCategory })];
+  test.each([
+    ["ETF", "20261218", [70, -7, 0], []],
+    ["REIT", "20261231", [70, -7, 0], []],
+    ["ETF", "20270104", [0, 0, 70], []],
+    ["COMMON", "20261218", [0, 0, 70], []],
+    ["ETF", undefined, [0, 0, 70], [{ code: "dividend_year", amount: 70 }]],
+  ])("by a stock of the kind %s, with the ex-date %s", async (kind, exDate, amounts, review) => {
+    const cashTransactions = [dividend("20270129", "ACME", 70, { exDate }), withholding("20270129", "ACME", -7)];
+    const { year } = await household(statementOf({ cashTransactions, positions: held(kind) }));
+    const { dividends, foreign_tax } = year().income;
+    expect([dividends, foreign_tax, year("2027").income.dividends]).toEqual(amounts);
+    expect([year().review, year("2027").review]).toMatchObject([review, review]);
+  });
+
+  test("keeps the year open until a fund has paid it", async () => {
+    const dividendsDue = [dividendDue("ACME", "20261218", "20270131", 70)];
+    const { final_reason } = await yearWith({ date: "20270129", ...balanced(0), dividendsDue, positions: held("ETF") });
+    expect(final_reason).toBe("ACME pays a dividend of the year on 2027-01-31.");
+  });
 });
 
 test("income is that of taxable accounts, by pay date and in the forms' parts", async () => {
@@ -487,9 +524,13 @@ describe("the year", () => {
       false,
     ],
     ["lacks an IRA's trades", [{}, { id: "U2", type: "IRA-Roth New", trades: null }], false],
+    ["cannot be checked", [{ cashRows: null }], false],
     ["lacks cash transactions", [{ cashTransactions: null }], false],
   ])("of an account, where the ledger %s", async (_, accounts, final) => {
-    const answer = (await household(statementOf(...accounts))).year("2026", "U1");
+    const answer = (await household(statementOf(...accounts.map((one) => ({ ...balanced(0), ...one }))))).year(
+      "2026",
+      "U1",
+    );
     expect([answer.final, answer.final_reason === null]).toEqual([final, final]);
   });
 

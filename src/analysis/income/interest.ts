@@ -1,15 +1,19 @@
 import type { Entry } from "../../journal/entry.ts";
 import { isBill } from "../gains/bills.ts";
+import { issuerOf } from "./issuers.ts";
 
 /** `accrued` is what the buyer of a bond pays its seller for the coupon that has accrued. */
 export type InterestKind = "received" | "treasury" | "margin" | "accrued";
 
-/** The ticker T is also AT&T's, so a bond counts only if its name says Treasury or it has the Treasury's CUSIP. */
+export const hasTickerT = ({ instrument }: Entry): boolean => /^T \d/.test(instrument?.symbol ?? "");
+
+/** The ticker T is also AT&T's, so a bond counts only by its name, its CUSIP or its issuer. */
 export function isTreasury(entry: Entry): boolean {
   const { instrument, payment, currency } = entry;
   if (!instrument || currency !== "USD") return false;
   const names = `${instrument.symbol} ${instrument.description} ${payment?.description}`;
-  return isBill(entry) || (instrument.asset_class === "bond" && /treasury|\b(US)?912[78]\w{5}/i.test(names));
+  if (instrument.asset_class !== "bond") return isBill(entry);
+  return /treasury|\b(US)?912[78]\w{5}/i.test(names) || (hasTickerT(entry) && issuerOf(entry) === "govt");
 }
 
 /** It goes by IBKR's type and not by the sign, so that a refund nets against what it refunds. */

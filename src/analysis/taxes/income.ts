@@ -12,6 +12,7 @@ import { isBill } from "../gains/bills.ts";
 import { piecesOf, whyUnknown } from "../gains/realized.ts";
 import type { InterestKind } from "../income/interest.ts";
 import { interestKindOf, isTreasury } from "../income/interest.ts";
+import { issuerOf } from "../income/issuers.ts";
 import { inDollars, USD } from "../tax-lots/dollars.ts";
 import type { TaxIncome } from "./schema.ts";
 
@@ -39,7 +40,9 @@ function fieldOf(entry: Entry): Field | undefined {
   if (type === "payment_in_lieu") return "payments_in_lieu";
   if (type === "return_of_capital") return type;
   if (type === "withholding") return /\bUS TAX\b/i.test(description ?? "") ? "us_tax_withheld" : "foreign_tax";
-  return type === "interest" ? INTEREST[interestKindOf(entry)] : undefined;
+  if (type !== "interest") return undefined;
+  const field = INTEREST[interestKindOf(entry)];
+  return field === "interest" && entry.instrument && issuerOf(entry) === "muni" ? "municipal_interest" : field;
 }
 
 /** `entries` are those of the scope's accounts that belong to its year, whenever IBKR reported them. */
@@ -73,6 +76,7 @@ export function taxIncomeOf(journal: Journal, scope: Scope, entries: Entry[], le
     us_tax_withheld: total("us_tax_withheld"),
     interest: total("interest"),
     treasury_interest: total("treasury_interest"),
+    municipal_interest: total("municipal_interest"),
     accrued_interest_paid: total("accrued_interest_paid"),
     margin_interest: total("margin_interest"),
     ...explained(lack, items.find(({ unknown }) => unknown)?.unknown),

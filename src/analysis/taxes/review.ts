@@ -2,18 +2,15 @@ import type { Scope } from "../../journal/account.ts";
 import { accountsIn } from "../../journal/account.ts";
 import type { Entry } from "../../journal/entry.ts";
 import type { Journal } from "../../journal/journal.ts";
-import { tradingDayBefore } from "../../model/holidays.ts";
 import { accountName } from "../../model/labels.ts";
-import { groupBy } from "../../model/lists.ts";
+import { distinct, groupBy } from "../../model/lists.ts";
 import type { Micros } from "../../model/micros.ts";
 import { less, toCents, totalOf } from "../../model/micros.ts";
-import { isWithin } from "../../model/period.ts";
 import { isFutureOrItsOption, isSection1256, isUsFuture } from "../../model/section-1256.ts";
 import { piecesOf, realizedIn } from "../gains/realized.ts";
-import { interestKindOf } from "../income/interest.ts";
+import { hasTickerT, interestKindOf } from "../income/interest.ts";
+import { issuerOf } from "../income/issuers.ts";
 import { inDollars, USD } from "../tax-lots/dollars.ts";
-import { usAccountsOf } from "../wash-sales/jurisdiction.ts";
-import { windowAround } from "../wash-sales/window.ts";
 import type { Disposal } from "./disposals.ts";
 import { reportedGain } from "./disposals.ts";
 import { paidInLieu } from "./income.ts";
@@ -31,13 +28,14 @@ interface Question {
 
 const closes = ({ gain }: Entry): boolean => gain !== 0;
 
-const isOrdinaryCoupon = (entry: Entry): boolean =>
-  entry.payment?.type === "interest" && !!entry.instrument && interestKindOf(entry) === "received";
+const isOfUnknownIssuer = (entry: Entry): boolean =>
+  entry.payment?.type === "interest" &&
+  !!entry.instrument &&
+  entry.currency === USD &&
+  interestKindOf(entry) === "received" &&
+  !issuerOf(entry);
 
-/** The Treasury and AT&T both go by T. */
-const mayBeTreasury = ({ instrument }: Entry): boolean => /^T \d/.test(instrument?.symbol ?? "");
-
-const questionsAbout = (expenses: Set<Entry>): Question[] => [
+const questionsAbout = (expenses: Set<Entry>, undated: Set<Entry>): Question[] => [
   {
     code: "section_1256",
     concerns: (entry) =>
@@ -55,17 +53,6 @@ const questionsAbout = (expenses: Set<Entry>): Question[] => [
     text: "This future is taken as a Section 1256 contract, but belongs on Form 8949 if it is on a single stock or a narrow index, or its exchange is not qualified.",
   },
   {
-    code: "short_sale_year",
-    concerns: ({ instrument, fill, quantity, gain, date }) =>
-      !!fill &&
-      instrument?.asset_class === "stock" &&
-      quantity > 0 &&
-      (gain ?? 0) < 0 &&
-      date >= tradingDayBefore(`${Number(date.slice(0, 4)) + 1}-01-01`),
-    stake: "gain",
-    text: "This loss on a short sale is counted by its trade date, but belongs to the next year if the shares were delivered then.",
-  },
-  {
     code: "bond_discount",
     concerns: (entry) => closes(entry) && entry.instrument?.asset_class === "bond",
     stake: "gain",
@@ -73,15 +60,21 @@ const questionsAbout = (expenses: Set<Entry>): Question[] => [
   },
   {
     code: "treasury_or_not",
-    concerns: (entry) => isOrdinaryCoupon(entry) && mayBeTreasury(entry),
+    concerns: (entry) => isOfUnknownIssuer(entry) && hasTickerT(entry),
     stake: "cash",
     text: "This is counted as ordinary interest, but is Treasury interest if the bond is the Treasury's and not AT&T's.",
   },
   {
     code: "municipal_or_not",
-    concerns: (entry) => isOrdinaryCoupon(entry) && !mayBeTreasury(entry),
+    concerns: (entry) => isOfUnknownIssuer(entry) && !hasTickerT(entry),
     stake: "cash",
     text: "This coupon is counted as ordinary interest, but is exempt from federal tax if the bond is municipal.",
+  },
+  {
+    code: "dividend_year",
+    concerns: (entry) => undated.has(entry) && entry.payment?.type === "dividend",
+    stake: "cash",
+    text: "This dividend of January is counted in the year of its payment, but belongs to the year before if a US fund or REIT declared it for that year. No statement has both its ex-date and its kind of stock.",
   },
   {
     code: "corporate_action",
@@ -115,12 +108,13 @@ const questionsAbout = (expenses: Set<Entry>): Question[] => [
   },
 ];
 
-/** One item for each question and security. `entries` are the taxable accounts' of the year. */
-export function entryReview(journal: Journal, entries: Entry[]): ReviewItem[] {
+/** One item for each question and security. `entries` are the taxable accounts' of the year, and `undated` may be. */
+export function entryReview(journal: Journal, entries: Entry[], undated: Set<Entry>): ReviewItem[] {
   const gainOf = (entry: Entry): Micros =>
     entry.security ? totalOf(piecesOf(journal, entry), (piece) => piece.realized) : null;
-  return questionsAbout(paidInLieu(entries)).flatMap(({ code, concerns, stake, text }) =>
-    [...groupBy(entries.filter(concerns), ({ security }) => security)].map(([security, own]) => ({
+  const all = undated.size > 0 ? distinct([...entries, ...undated]) : entries;
+  return questionsAbout(paidInLieu(entries), undated).flatMap(({ code, concerns, stake, text }) =>
+    [...groupBy(all.filter(concerns), ({ security }) => security)].map(([security, own]) => ({
       code,
       symbol: security?.symbol ?? null,
       amount: toCents(
@@ -144,41 +138,15 @@ export const accountReview = (journal: Journal, scope: Scope): ReviewItem[] =>
       text: `The gains and income of ${accountName(account)} are left out until its \`tax_type\` in the config is "taxable".`,
     }));
 
-/** Wash sales are matched in the currency of the trade, so a loss that they carry on is only near the one in dollars. */
-export function currencyReview(disposals: Disposal[]): ReviewItem[] {
-  const carried = disposals.filter(({ entry, carriedIn }) => carriedIn && entry.currency !== USD);
-  return [...groupBy(carried, ({ entry }) => entry.security)].map(([security, own]) => ({
-    code: "carried_loss_rate",
-    symbol: security?.symbol ?? null,
-    amount: toCents(totalOf(own, ({ carriedIn }) => carriedIn)),
-    text: "This washed loss is added to the cost at the rate of the replacement's purchase, and may differ from the dollars that were disallowed.",
-  }));
-}
-
-/** The matching sees neither a bond's loss nor one that exists only in dollars, so a purchase near either is for review. */
-export function unmatchedLossReview(journal: Journal, disposals: Disposal[]): ReviewItem[] {
-  const { accounts } = journal.cached(usAccountsOf);
-  const isReplaced = ({ entry, soldOn, heldSince }: Disposal) =>
-    (entry.security ? (journal.securities().get(entry.security)?.entries ?? []) : []).some(
-      ({ fill, cancellation, quantity, position, account, date }) =>
-        fill &&
-        !cancellation &&
-        quantity > 0 &&
-        position === entry.position &&
-        accounts.has(account) &&
-        isWithin(windowAround(soldOn), date) &&
-        !(account === entry.account && date === heldSince),
-    );
-  const unmatched = disposals.filter((sold) => {
-    const isUnseen = sold.entry.instrument?.asset_class === "bond" || (sold.brokerGain ?? -1) >= 0;
-    return (
-      isUnseen && (reportedGain(sold) ?? 0) < 0 && !sold.disallowed && !sold.disallowedByBroker && isReplaced(sold)
-    );
-  });
+/** Names the losses that are washed by an amount that is not worked out. */
+export function unmatchedLossReview(disposals: Disposal[]): ReviewItem[] {
+  const unmatched = disposals.filter(
+    ({ disallowed, unknown }) => disallowed === null && unknown?.code === "wash_unknown",
+  );
   return [...groupBy(unmatched, ({ entry }) => entry.security)].map(([security, own]) => ({
     code: "possible_wash_sale",
     symbol: security?.symbol ?? null,
     amount: toCents(less(0, totalOf(own, reportedGain))),
-    text: "This loss, on a bond or only in dollars, is deducted here, but a purchase within 30 days of the sale may wash it.",
+    text: "This loss, on a bond or only in dollars, is washed as far as a purchase within 30 days replaced what was sold. Its row has no gain until you work that out.",
   }));
 }

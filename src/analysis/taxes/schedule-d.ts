@@ -1,24 +1,30 @@
 import type { Scope } from "../../journal/account.ts";
 import { whyNoSum } from "../../journal/coverage.ts";
+import type { Entry } from "../../journal/entry.ts";
 import type { Journal } from "../../journal/journal.ts";
+import type { Day } from "../../model/dates.ts";
+import { addDays } from "../../model/dates.ts";
 import { keysOf } from "../../model/fields.ts";
+import { tradingDayBefore, tradingDayOnOrAfter, tradingDayOnOrBefore } from "../../model/holidays.ts";
 import type { Term } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
 import { less, plus, toCents, toMicros, totalOf } from "../../model/micros.ts";
 import type { Amount } from "../../model/money.ts";
 import { minus, sum } from "../../model/money.ts";
+import { isWithin } from "../../model/period.ts";
 import { isSection1256, sixtyForty } from "../../model/section-1256.ts";
 import type { Unknown } from "../../model/unknown.ts";
 import { explained } from "../../model/unknown.ts";
 import { knownPartOf } from "../breakdown.ts";
 import { gainSums } from "../gains/gains.ts";
+import type { Realized } from "../gains/realized.ts";
 import { isAllInterest, realizedIn } from "../gains/realized.ts";
 import { USD } from "../tax-lots/dollars.ts";
 import type { Disposal } from "./disposals.ts";
 import { disposalsOf } from "./disposals.ts";
 import { form8949 } from "./form-8949.ts";
 import { marksOf } from "./marks.ts";
-import { currencyReview, unmatchedLossReview } from "./review.ts";
+import { unmatchedLossReview } from "./review.ts";
 import type { Adjustment, Terms } from "./schema.ts";
 import { ADJUSTMENTS } from "./schema.ts";
 
@@ -46,6 +52,23 @@ function termsOf(parts: Part[], broker: Terms): Terms {
   return byColumn((column) => (broker[column] === null ? null : column === "total" ? total : sumIn(column)));
 }
 
+/** A loss on a short sale counts when the shares are delivered (Rev. Rul. 2002-44). These were covered too late for a year. */
+function deliveredAfter(journal: Journal, scope: Scope, yearEnd: Day): Realized[] {
+  const last = tradingDayOnOrBefore(yearEnd);
+  // Until May 2024, delivery took two trading days.
+  const period = { from: yearEnd < "2024" ? tradingDayBefore(last) : last, to: yearEnd };
+  const isLost = ({ date, instrument, fill, quantity, gain }: Entry) =>
+    isWithin(period, date) && !!fill && instrument?.asset_class === "stock" && quantity > 0 && (gain ?? 0) < 0;
+  const lost = journal.entries().filter(isLost);
+  if (lost.length === 0) return [];
+  // IBKR can disallow the loss on the row of a later trade.
+  const isOfLoss = ({ entry, kind }: Realized) =>
+    kind === "wash_sale"
+      ? lost.some(({ account, security }) => account === entry.account && security === entry.security)
+      : lost.includes(entry);
+  return realizedIn(journal, { ...scope, period }, USD).filter(isOfLoss);
+}
+
 /**
  * The capital gains of a year, from the broker's figures to the return's. The scope's accounts are the taxable ones,
  * and `leftOut` names one that may be. Where no account is known to be taxable, that makes every sum unknown.
@@ -56,7 +79,14 @@ export function capitalGainsOf(journal: Journal, scope: Scope, leftOut?: Unknown
   const { realized, short_term, long_term, term_unknown, reason, reason_code } = gainSums(rows, lack, leftOut);
   const broker = { short_term, long_term, term_unknown, total: realized, reason, reason_code };
 
-  const sales = rows.filter(({ entry }) => !isSection1256(entry.instrument));
+  const { from, to } = scope.period;
+  const eve = addDays(from, -1);
+  const [left, arrived] = [deliveredAfter(journal, scope, to), deliveredAfter(journal, scope, eve)];
+  const isLeft = (row: Realized) =>
+    left.some(({ entry, closedOn }) => entry === row.entry && closedOn === row.closedOn);
+  const sales = arrived
+    .map((row) => ({ ...row, closedOn: tradingDayOnOrAfter(from) }))
+    .concat(rows.filter((row) => !isSection1256(row.entry.instrument) && !isLeft(row)));
   const contracts = rows.filter(({ entry }) => isSection1256(entry.instrument));
   const disposals = disposalsOf(journal, sales);
   const form = form8949(disposals);
@@ -77,6 +107,10 @@ export function capitalGainsOf(journal: Journal, scope: Scope, leftOut?: Unknown
       ...each((one) => plus(one.brokerGain, one.disallowedByBroker)),
     ],
     currency: each((one) => one.currencyGain),
+    short_sale_year: [
+      ...left.map(({ term, realized }) => ({ term, amount: less(0, realized) })),
+      ...arrived.map(({ term, realized }) => ({ term, amount: realized })),
+    ],
     section_1256_mark: inTwoTerms(marks.marked),
   };
   const adjustment = (code: Adjustment["code"], terms: Terms) => ({ code, text: ADJUSTMENTS[code], ...terms });
@@ -102,7 +136,7 @@ export function capitalGainsOf(journal: Journal, scope: Scope, leftOut?: Unknown
       ({ name }) => name,
       lack && ["the trades that the ledger lacks"],
     ),
-    review: [...currencyReview(disposals), ...unmatchedLossReview(journal, disposals)],
+    review: unmatchedLossReview(disposals),
     form_8949: lack && form.length === 0 ? null : form,
     section_1256: {
       realized: closed,

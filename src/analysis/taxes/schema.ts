@@ -9,6 +9,7 @@ export const ADJUSTMENTS = {
   carried_loss: "Washed losses carried into a cost (B)",
   holding_period: "Gains moved to another term (T)",
   currency: "Cost and proceeds at their own days' rates",
+  short_sale_year: "Losses on short sales, by the year of delivery",
   section_1256_mark: "Section 1256 contracts marked to market",
   rounding: "Rounding each row to the cent",
 };
@@ -30,7 +31,7 @@ const formRowSchema = z.object({
   account_id: accountFields.account_id,
   description: text("Column (a): the quantity, and what was sold."),
   acquired_on: maybeDay("(b) The start of the holding period; for a short position, the day it was closed."),
-  sold_on: day("(c) Trade date."),
+  sold_on: day("(c) Trade date, or the day of delivery for a loss on a short sale that crosses the year's end."),
   proceeds: amount("(d) After commissions. For a written option, its net result."),
   cost_basis: amount("(e) The broker's. It is 0 for a written option."),
   code: text("(f) Any of B, T and W, or empty."),
@@ -49,13 +50,16 @@ const section1256Schema = z.object({
 });
 
 const taxIncomeSchema = z.object({
-  dividends: amount("Gross, without payments in lieu. Form 1099-DIV."),
+  dividends: amount(
+    "Gross, without payments in lieu. What a US fund or REIT pays in January for the quarter before is in the old year. Form 1099-DIV.",
+  ),
   payments_in_lieu: amount("Received in place of dividends on lent shares. Form 1099-MISC."),
   return_of_capital: amount("As far as IBKR has marked it."),
   foreign_tax: amount("Withheld, less refunds; negative."),
   us_tax_withheld: amount("Withholding that IBKR describes as US tax; negative."),
-  interest: amount("Received, without `treasury_interest`. Form 1099-INT."),
+  interest: amount("Received, without `treasury_interest` and `municipal_interest`. Form 1099-INT."),
   treasury_interest: amount("Coupons of US Treasury bonds, and the discount on bills."),
+  municipal_interest: amount("Coupons of municipal bonds. Most are exempt from federal tax."),
   accrued_interest_paid: amount("Paid to the sellers of bonds; negative."),
   margin_interest: amount("Paid on borrowed money; negative."),
   ...reasonFields,

@@ -14,6 +14,7 @@ import { named } from "../breakdown.ts";
 import { lotReview } from "../tax-lots/review.ts";
 import { usAccountsOf } from "../wash-sales/jurisdiction.ts";
 import { windowAround } from "../wash-sales/window.ts";
+import { januaryDividends, unpaidFundDividend } from "./fund-dividends.ts";
 import { taxIncomeOf } from "./income.ts";
 import { irasOf } from "./iras.ts";
 import { accountReview, entryReview } from "./review.ts";
@@ -38,7 +39,9 @@ function whyWindowIsOpen(journal: Journal, scope: Scope): string | undefined {
   const [account_id] = missing_sections[0]?.account_ids ?? [];
   if (account_id) return explain({ code: "section_missing", account_id, sections: ["trades"] });
   if (gaps[0]) return describeGap(gaps[0]);
-  return covered ? undefined : `The trades up to ${lastDay} do not agree with IBKR's balances. See \`show accounts\`.`;
+  return covered
+    ? undefined
+    : `The trades up to ${lastDay} are not known to agree with IBKR's balances. See \`show accounts\`.`;
 }
 
 /** A purchase in December washes a loss in January, so the days before the year count too. */
@@ -84,9 +87,13 @@ export function taxesOf(journal: Journal, scope: Scope): Coverage & Taxes {
   const untyped = accounts.find(({ tax_class }) => tax_class === "unknown");
   const leftOut = untyped && ({ code: "tax_type_unknown", ...named(untyped) } as const);
   const chosen = new Set(taxable.accounts);
-  const entries = journal
+  const days = { ...scope.period, to: addDays(scope.period.to, 31) };
+  const withJanuary = journal
     .entries()
-    .filter((one) => isWithin(scope.period, one.date) && chosen.has(one.account) && !one.cancellation);
+    .filter((one) => isWithin(days, one.date) && chosen.has(one.account) && !one.cancellation);
+  const { moved, doubtful } = januaryDividends(journal, withJanuary);
+  const entries = withJanuary.filter((one) => one.date <= scope.period.to !== moved.has(one));
+  const [unpaid] = taxable.accounts.flatMap((one) => unpaidFundDividend(journal, one, days.from.slice(0, 4)) ?? []);
 
   const { review: gainsReview, ...gains } = capitalGainsOf(journal, taxable, leftOut);
   const income = taxIncomeOf(journal, taxable, entries, leftOut);
@@ -103,6 +110,7 @@ export function taxesOf(journal: Journal, scope: Scope): Coverage & Taxes {
   const final_reason =
     whyWindowIsOpen(journal, scope) ??
     (isWhole ? undefined : "The ledger does not have all of the year.") ??
+    (unpaid && `${unpaid.instrument.symbol} pays a dividend of the year on ${unpaid.pay_date}.`) ??
     gains.schedule_d.reason ??
     income.reason;
   return {
@@ -119,7 +127,7 @@ export function taxesOf(journal: Journal, scope: Scope): Coverage & Taxes {
       ...beforeTheYear(journal, scope, gains.form_8949 ?? []),
       ...lotReview(journal, taxable),
       ...gainsReview,
-      ...entryReview(journal, entries),
+      ...entryReview(journal, entries, doubtful),
       ...iraReview,
     ],
   };

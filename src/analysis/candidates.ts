@@ -2,10 +2,12 @@ import { isOptionEntry } from "../journal/entry.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Day } from "../model/dates.ts";
 import { counted } from "../model/labels.ts";
+import { memoize } from "../model/lists.ts";
 import type { Amount } from "../model/money.ts";
 import { times } from "../model/money.ts";
 import type { Security } from "../model/security.ts";
-import { candidatesOf } from "../positions/options/candidates.ts";
+import type { LotSource } from "../positions/options/assignment.ts";
+import { candidatesOf, toCandidate } from "../positions/options/candidates.ts";
 import type { AccountSnapshot } from "../positions/schema/account.ts";
 import type { Candidate } from "../positions/schema/candidate.ts";
 import type { Position } from "../positions/schema/position.ts";
@@ -36,7 +38,7 @@ function isWrittenOn(journal: Journal, security: Security): boolean {
   );
 }
 
-/** Returns the function that adds what the ledger knows to a stock's row: its break-even, and how a loss could be washed. */
+/** Returns the function that fills in what the ledger knows in a stock's row: its break-even, and how a loss could be washed. */
 export function withLedgerOn(journal: Journal, snapshots: AccountSnapshot[], today: Day) {
   const outlooks = new Map(washOutlook(journal, snapshots, today).map((outlook) => [outlook.security, outlook]));
   return <Row extends Pick<Candidate, "account_id"> & Costs>(row: Row, position: Position): Row => {
@@ -53,21 +55,25 @@ export function withLedgerOn(journal: Journal, snapshots: AccountSnapshot[], tod
         `A loss before ${sale.clear_on} would be washed on ${counted(sale.shares, "share")} by the purchase of ${sale.bought_on}.`,
       purchase && `Buying it or its calls before ${purchase.buy_again_on} would wash the loss of ${purchase.sold_on}.`,
     ];
-    return {
-      ...row,
-      ...breakEven,
+    return Object.assign(row, breakEven, {
       lowest_safe_strike: position.quantity > 0 ? lowestSafeStrike(row, breakEven?.break_even ?? null) : null,
       written_before: isWrittenOn(journal, security),
       wash_sale_caution: cautions.filter(Boolean).join(" ") || null,
-    };
+    });
   };
 }
 
+/** latest.json, the page and the views all ask for a day's candidates. */
+const knownCandidates = (_: Journal) => memoize((_: Day) => new Map<Position, Candidate>());
+
 /** The covered-call candidates among `accounts`, by the journal's tax lots and with its break-evens and cautions. */
-export const candidatesIn = (
-  journal: Journal,
-  snapshots: AccountSnapshot[],
-  today: Day,
-  accounts = snapshots,
-  withLedger = withLedgerOn(journal, snapshots, today),
-) => candidatesOf(accounts, today, (id, holding) => taxLotsOf(journal, id, holding), withLedger);
+export function candidatesIn(journal: Journal, snapshots: AccountSnapshot[], today: Day, accounts = snapshots) {
+  const known = journal.cached(knownCandidates)(today);
+  const withLedger = withLedgerOn(journal, snapshots, today);
+  const lotSource: LotSource = (id, holding) => taxLotsOf(journal, id, holding);
+  return candidatesOf(accounts, today, (position, account) => {
+    const candidate = known.get(position) ?? withLedger(toCandidate(position, account, today, lotSource), position);
+    known.set(position, candidate);
+    return candidate;
+  });
+}

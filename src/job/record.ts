@@ -3,6 +3,7 @@ import { type ImportMode, isFromArchive, reasonToKeep } from "../household/prece
 import { type Day, expectedDate, newYorkDay } from "../model/dates.ts";
 import { compareText, groupBy } from "../model/lists.ts";
 import type { Observation } from "../model/observation.ts";
+import { candidatesOf } from "../positions/options/candidates.ts";
 import type { ContractRules } from "../positions/options/contracts.ts";
 import { buildSnapshot, historyRowsOf, summarizerFor } from "../query/snapshot.ts";
 import type { Snapshot } from "../query/snapshot-schema.ts";
@@ -49,7 +50,9 @@ export function openRecorder(
       preferences,
       customerTypeOf,
     });
-    writeStored(folder, KINDS.snapshot, snapshot, key);
+    const { accounts, holdings, ...head } = snapshot;
+    const covered_call_candidates = candidatesOf(accounts, today);
+    writeStored(folder, KINDS.snapshot, { ...head, covered_call_candidates, accounts, holdings }, key);
     index.set(key, { stamp: dayStamp(folder, key), rows: historyRowsOf(snapshot) });
     written.set(key, snapshot);
     for (const old of [...written.keys()].sort().slice(0, -DAYS_IN_MEMORY)) written.delete(old);

@@ -1,5 +1,5 @@
 import type { Instrument } from "../model/instrument.ts";
-import { compareText, distinct, groupBy, memoize } from "../model/lists.ts";
+import { compareText, concatenated, distinct, groupBy, memoize } from "../model/lists.ts";
 import type { Micros } from "../model/micros.ts";
 import { addQuantity, less, partOf, plus, quantityOf, shareOut, toMicros, totalOf } from "../model/micros.ts";
 import type { Holding } from "../model/observation.ts";
@@ -174,19 +174,21 @@ export function book(security: Security, posted: Entry[], held: Held[], securiti
   const holdings = groupBy(held, ({ account }) => account);
   const accounts = distinct([...standing.keys(), ...holdings.keys()]);
 
-  const completed = accounts.flatMap((account) => {
-    const own = standing.get(account) ?? [];
-    const changes = groupBy(
-      own.filter(({ quantity }) => quantity !== 0),
-      ({ position }) => position,
-    );
-    const positions = groupBy(holdings.get(account) ?? [], ({ position }) => position);
-    const missing = distinct([...changes.keys(), ...positions.keys()]).flatMap((position) => {
-      const inSnapshot = positions.get(position)?.map(({ holding }) => holding) ?? [];
-      return missingEntries(changes.get(position) ?? [], inSnapshot, account, { security, position }, securities);
-    });
-    return [...own, ...missing];
-  });
+  const completed = concatenated(
+    accounts.map((account) => {
+      const own = standing.get(account) ?? [];
+      const changes = groupBy(
+        own.filter(({ quantity }) => quantity !== 0),
+        ({ position }) => position,
+      );
+      const positions = groupBy(holdings.get(account) ?? [], ({ position }) => position);
+      const missing = distinct([...changes.keys(), ...positions.keys()]).flatMap((position) => {
+        const inSnapshot = positions.get(position)?.map(({ holding }) => holding) ?? [];
+        return missingEntries(changes.get(position) ?? [], inSnapshot, account, { security, position }, securities);
+      });
+      return [...own, ...missing];
+    }),
+  );
   const inventories = bookEntries(completed.sort(inOrder), securities);
 
   const entries = completed as BookedEntry[];

@@ -141,11 +141,24 @@ export function newEntry(
     cash: [],
     proceeds: 0,
     gain: 0,
-    // Entries that are made with the same fields are read faster than those that gain them later.
-    fill: undefined,
-    payment: undefined,
+    // Entries that all have the same fields are read much faster. The last six are those that booking fills in.
     cancellation: undefined,
-  };
+    replaces: undefined,
+    fill: undefined,
+    needsOwnGain: undefined,
+    settlements: undefined,
+    payment: undefined,
+    actions: undefined,
+    ratio: undefined,
+    transfer: undefined,
+    counterpart: undefined,
+    before: undefined,
+    opened: undefined,
+    closed: undefined,
+    isUncertain: undefined,
+    paid: undefined,
+    closedLots: undefined,
+  } as Entry;
 }
 
 /** Starts the entry for a row, with its account and security looked up. */

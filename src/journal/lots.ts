@@ -1,6 +1,6 @@
 import type { StatedClosedLot } from "../model/activity.ts";
 import type { Day } from "../model/dates.ts";
-import { compareText } from "../model/lists.ts";
+import { compareText, concatenated } from "../model/lists.ts";
 import type { Lot, Term } from "../model/lots.ts";
 import { averageLot, newLot, statedLots, takeLots, termOf } from "../model/lots.ts";
 import type { Micros } from "../model/micros.ts";
@@ -138,11 +138,13 @@ export function closeLots(lots: BookedLot[], entry: Entry, quantity: number, pro
   // The lots whose holding period a wash sale has moved back come first, as they do among the replacements.
   const inOrder = rows.toSorted((a, b) => compareText(a.held_since ?? a.opened_on, b.held_since ?? b.opened_on));
   if (rows.length > 0)
-    return inOrder.flatMap((row) => {
-      const stated = newLot(row.quantity, toMicros(row.cost_basis), row.opened_on, row.held_since);
-      const gain = statedGain(entry, toMicros(row.realized_pnl), stated.cost);
-      return withSharedGain(takeStated(lots, stated, row.opening_id), gain);
-    });
+    return concatenated(
+      inOrder.map((row) => {
+        const stated = newLot(row.quantity, toMicros(row.cost_basis), row.opened_on, row.held_since);
+        const gain = statedGain(entry, toMicros(row.realized_pnl), stated.cost);
+        return withSharedGain(takeStated(lots, stated, row.opening_id), gain);
+      }),
+    );
   const taken = takeAll(lots, quantity, entry.account.lot_method);
   if (entry.transfer) return withSharedGain(withTotalCost(taken, less(0, toMicros(entry.transfer.cost_basis))), 0);
   if (entry.needsOwnGain) return withGains(taken, proceeds);

@@ -32,4 +32,4 @@ export const isTradingDay = (day: Day): boolean => isWeekday(day) && !holidaysIn
 export const tradingDayOnOrBefore = (day: Day): Day =>
   isTradingDay(day) ? day : tradingDayOnOrBefore(addDays(day, -1));
 export const tradingDayOnOrAfter = (day: Day): Day => (isTradingDay(day) ? day : tradingDayOnOrAfter(addDays(day, 1)));
-export const tradingDayBefore = (day: Day): Day => tradingDayOnOrBefore(addDays(day, -1));
+export const tradingDayBefore = memoize((day: Day): Day => tradingDayOnOrBefore(addDays(day, -1)));

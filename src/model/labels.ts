@@ -8,8 +8,7 @@ const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "
 
 export const monthName = (day: string): string => MONTHS[Number(day.slice(5, 7)) - 1] ?? "";
 
-const withCommas = (digits: string): string =>
-  digits.replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+const withCommas = (digits: string): string => digits.replace(/(?<=^-?\d+)(?=(?:\d{3})+(?!\d))/g, ",");
 
 /** Formats a number without the exponent that String() uses below a millionth. */
 export const plainNumber = (value: number): string =>

@@ -14,6 +14,13 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 export const compareText = (a: string | null, b: string | null): number =>
   a === b ? 0 : (a ?? "") < (b ?? "") ? -1 : 1;
 
+/** `flat()` for long lists, which it copies one item at a time. */
+export const concatenated = <Item>(lists: Item[][]): Item[] =>
+  lists.reduce((all, list) => {
+    for (const item of list) all.push(item);
+    return all;
+  }, []);
+
 export const distinct = <Item>(items: Iterable<Item>): Item[] => [...new Set(items)];
 
 /** The one value that all items agree on, else null. */
@@ -53,8 +60,11 @@ export function once<Result>(work: () => Result): () => Result {
 export function memoize<Key, Value>(work: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
   return (key) => {
-    if (!known.has(key)) known.set(key, work(key));
-    return known.get(key) as Value;
+    const value = known.get(key);
+    if (value !== undefined || known.has(key)) return value as Value;
+    const result = work(key);
+    known.set(key, result);
+    return result;
   };
 }
 

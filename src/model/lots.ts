@@ -1,6 +1,6 @@
 import type { Day } from "./dates.ts";
 import { addDays, calendarDay } from "./dates.ts";
-import { compareText, memoize, unanimous, withFields } from "./lists.ts";
+import { compareText, memoize, unanimous } from "./lists.ts";
 import type { Micros } from "./micros.ts";
 import { addQuantity, less, partOf, plus, quantityOf, toMicros } from "./micros.ts";
 import type { Holding, StatedLot } from "./observation.ts";
@@ -141,7 +141,9 @@ export function statedLots({ tax_lots: rows, quantity }: Holding, method: LotMet
   if (!isWhole || (rows.length > 1 && rows.some((row) => row[orderedBy] === null))) return undefined;
   return rows
     .toSorted((a, b) => compareText(a.opened_on, b.opened_on))
-    .map((row) => withFields(newLot(row.quantity, toMicros(row.cost_basis), row.opened_on, row.held_since), { row }));
+    .map((row) =>
+      Object.assign(newLot(row.quantity, toMicros(row.cost_basis), row.opened_on, row.held_since), { row }),
+    );
 }
 
 export const averageLot = ({ quantity, cost_basis }: Holding): Lot => ({

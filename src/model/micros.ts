@@ -18,8 +18,11 @@ export const toCents = (amount: Micros): Amount =>
 export const plus = (a: Micros, b: Micros): Micros => (a === null || b === null ? null : a + b);
 export const less = (a: Micros, b: Micros): Micros => (a === null || b === null ? null : a - b);
 
-export const totalOf = <Item>(items: Item[], amountOf: (item: Item) => Micros): Micros =>
-  items.reduce((total: Micros, item) => plus(total, amountOf(item)), 0);
+export function totalOf<Item>(items: Item[], amountOf: (item: Item) => Micros): Micros {
+  let total: Micros = 0;
+  for (let index = 0; index < items.length; index++) total = plus(total, amountOf(items[index] as Item));
+  return total;
+}
 
 /** The part of an amount that belongs to `some` of `all` units. Subtract it from the amount, and nothing is lost. */
 export const partOf = (amount: Micros, some: number, all: number): Micros =>
@@ -27,10 +30,12 @@ export const partOf = (amount: Micros, some: number, all: number): Micros =>
 
 /** Returns a function that shares an amount out among `all` units. The last units get the remainder. */
 export function shareOut(amount: Micros, all: number): (some: number) => Micros {
-  let [amountLeft, unitsLeft] = [amount, all];
+  let amountLeft = amount;
+  let unitsLeft = all;
   return (some) => {
     const part = partOf(amountLeft, some, unitsLeft);
-    [amountLeft, unitsLeft] = [less(amountLeft, part), addQuantity(unitsLeft, -some)];
+    amountLeft = less(amountLeft, part);
+    unitsLeft = addQuantity(unitsLeft, -some);
     return part;
   };
 }

@@ -43,16 +43,19 @@ export function times(a: Amount, b: Amount): Amount {
     : toNumber(new Decimal(a).times(b));
 }
 
+const SCALES = Array.from({ length: 15 }, (_, places) => 10 ** places);
+
 /**
  * Rounds half away from zero. Away from a tie, the floating-point estimate is sure to round as the exact value does,
  * and is many times faster.
  */
 function rounded(estimate: number, places: number, exact: () => Big): number {
-  const scaled = estimate * 10 ** places;
+  const scale = SCALES[places] ?? 10 ** places;
+  const scaled = estimate * scale;
   const nearest = Math.round(scaled);
   // Two operands, one operation and the scaling are each off by at most 1.2e-16 of their size.
   const isSure = Math.abs(scaled - nearest) < 0.49 - Math.abs(scaled) * 1e-15;
-  return isSure ? nearest / 10 ** places + 0 : toNumber(exact().round(places));
+  return isSure ? nearest / scale + 0 : toNumber(exact().round(places));
 }
 
 export const divide = (a: Amount, b: Amount, places = 14): Amount =>

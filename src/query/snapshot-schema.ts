@@ -28,4 +28,5 @@ export const snapshotSchema = z.object({
   holdings: list(householdHoldingSchema, "Each instrument across accounts, largest first."),
 });
 
-export type Snapshot = z.infer<typeof snapshotSchema>;
+/** The candidates are added where a file is written, since latest.json's rest on the ledger. */
+export type Snapshot = Omit<z.infer<typeof snapshotSchema>, "covered_call_candidates">;

@@ -10,7 +10,6 @@ import type { Observation } from "../model/observation.ts";
 import type { OptionDirectory } from "../model/option-symbol.ts";
 import type { Preferences } from "../model/preferences.ts";
 import { CANNOT_KNOW } from "../positions/codes.ts";
-import { candidatesOf } from "../positions/options/candidates.ts";
 import type { ContractRules } from "../positions/options/contracts.ts";
 import { isOption } from "../positions/options/figures.ts";
 import { converter, rateFinder } from "../positions/rates.ts";
@@ -63,7 +62,7 @@ type SnapshotContext = Omit<DecisionContext, "expectedDate" | "currency" | "sett
   preferences: Preferences;
 };
 
-/** The content of a day's file. It takes one observation for each account. */
+/** The decisions about a day's positions. It takes one observation for each account. */
 export function buildSnapshot(observations: Observation[], context: SnapshotContext): Snapshot {
   const { now, today, rules, preferences } = context;
   const settings = { currency: preferences.currency, settings: preferences.accounts, expectedDate: expectedDate(now) };
@@ -82,7 +81,6 @@ export function buildSnapshot(observations: Observation[], context: SnapshotCont
     complete: isComplete(attention),
     attention,
     totals,
-    covered_call_candidates: candidatesOf(accounts, today),
     cannot_know: CANNOT_KNOW,
     ...directory,
     accounts,

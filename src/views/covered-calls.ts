@@ -89,9 +89,7 @@ export const coveredCalls = view({
     // Campaigns and wash sales are known as they stand now, not as they stood on a past date.
     const [{ today }, journal] = [portfolio, question.date ? undefined : data.journal()];
     const withLedger = journal && withLedgerOn(journal, portfolio.accounts, today);
-    const candidates = journal
-      ? candidatesIn(journal, portfolio.accounts, today, asked, withLedger)
-      : candidatesOf(asked, today);
+    const candidates = journal ? candidatesIn(journal, portfolio.accounts, today, asked) : candidatesOf(asked, today);
     const needsReason = (position: Position) =>
       position.covered_call_reason !== "not_stock" &&
       !position.covered_call_candidate &&

@@ -5,7 +5,7 @@ import { coverageByTradeDate, whyNoSum } from "../../journal/coverage.ts";
 import type { Journal } from "../../journal/journal.ts";
 import { amount, flag, list, text } from "../../model/fields.ts";
 import { accountName, instrumentLabel } from "../../model/labels.ts";
-import { compareText, distinct, groupBy } from "../../model/lists.ts";
+import { compareText, concatenated, distinct, groupBy } from "../../model/lists.ts";
 import type { Term } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
 import { plus, toCents, totalOf } from "../../model/micros.ts";
@@ -63,18 +63,14 @@ function sumsOf(rows: Realized[]) {
     washed: 0,
     discount: 0,
   };
-  const add = (name: keyof typeof sums, amount: Micros) => {
-    sums[name] = plus(sums[name], amount);
-  };
-  for (const { entry, kind, realized, term, discount = 0 } of rows) {
-    add("realized", realized);
-    add("discount", discount);
-    if (kind === "wash_sale") add("washed", realized);
+  for (const { entry, kind, realized, term, discount } of rows) {
+    sums.realized = plus(sums.realized, realized);
+    sums.discount = plus(sums.discount, discount);
+    if (kind === "wash_sale") sums.washed = plus(sums.washed, realized);
     if (isSection1256(entry.instrument)) {
       const { short, long } = sixtyForty(realized);
-      add("short", short);
-      add("long", long);
-    } else add(term ?? "none", realized);
+      [sums.short, sums.long] = [plus(sums.short, short), plus(sums.long, long)];
+    } else sums[term ?? "none"] = plus(sums[term ?? "none"], realized);
   }
   return sums;
 }
@@ -127,11 +123,7 @@ function realizedOf(journal: Journal, scope: SymbolScope) {
   const byAccount = groupBy(rows, (row) => row.entry.account);
   const lackOf = (some: JournalAccount[]) => whyNoSum("trades", { accounts: some, period });
   const together = (some: JournalAccount[], leftOut?: Unknown) =>
-    gainSums(
-      some.flatMap((account) => byAccount.get(account) ?? []),
-      lackOf(some),
-      leftOut,
-    );
+    gainSums(concatenated(some.map((account) => byAccount.get(account) ?? [])), lackOf(some), leftOut);
   const {
     taxable = [],
     ira = [],
@@ -167,7 +159,8 @@ export function gainsOf(journal: Journal, scope: SymbolScope) {
     ),
     iras: ira.length > 0 ? together(ira) : null,
     accounts: accounts.map((account) => ({ ...named(account), ...together([account]) })),
-    by_symbol: [...groupBy(listed, (row) => `${isTaxable(row)} ${row.entry.security?.symbol}`).values()]
+    by_symbol: [...groupBy(listed, isTaxable).values()]
+      .flatMap((alike) => [...groupBy(alike, (row) => row.entry.security?.symbol).values()])
       .map((own) => ({
         symbol: own[0].entry.security?.symbol ?? "",
         taxable: isTaxable(own[0]),

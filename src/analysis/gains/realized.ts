@@ -11,7 +11,7 @@ import { closedLotSchema } from "../../model/activity.ts";
 import type { Day } from "../../model/dates.ts";
 import { amount, day, text } from "../../model/fields.ts";
 import { instrumentLabel } from "../../model/labels.ts";
-import { groupBy, unanimous, withFields } from "../../model/lists.ts";
+import { groupBy, unanimous } from "../../model/lists.ts";
 import type { Term } from "../../model/lots.ts";
 import { termOf } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
@@ -59,9 +59,11 @@ export interface Piece {
 }
 
 /** The same in the currency of the answer. */
-export interface Realized extends Piece {
+export interface Realized extends Pick<Piece, "kind" | "realized" | "term" | "lacksLots"> {
   entry: Entry;
   closedOn: Day;
+  cost: Micros;
+  discount: Micros;
   /** As it was before it was converted. */
   piece: Piece;
   unknown?: Unknown;
@@ -77,6 +79,7 @@ const termOfLosses = (entries: Entry[]): Term | null =>
 /** A fill's closed lots, IBKR's wash-sale adjustments, and whatever else its gain holds. */
 function statedPieces(journal: Journal, entry: Fill): Piece[] {
   const { fill, date, gain, effect, account, position, security } = entry;
+  if (effect === "open" && !gain && fill.lots.length + fill.washes.length === 0) return [];
   const pieces = fill.lots.map(
     (lot): Piece => ({
       kind: "lot",
@@ -200,11 +203,13 @@ export function realizedIn(journal: Journal, scope: SymbolScope, currency = jour
     if (entry.date < period.from || !chosen.has(entry.account) || !isAsked(entry)) continue;
     const convert = (amount: Micros = null) => journal.rates.convert(amount, entry, entry.currency, currency);
     for (const piece of piecesOf(journal, entry)) {
-      const closedOn = piece.closedOn ?? entry.date;
+      const { kind, term, lacksLots, closedOn = entry.date } = piece;
       if (!isWithin(period, closedOn)) continue;
-      const [realized, cost, discount] = [convert(piece.realized), convert(piece.cost), convert(piece.discount ?? 0)];
+      const realized = convert(piece.realized);
+      const cost = convert(piece.cost);
+      const discount = convert(piece.discount ?? 0);
       const unknown = realized === null ? whyUnknown(entry, piece, currency) : undefined;
-      rows.push(withFields(piece, { entry, closedOn, realized, cost, discount, piece, unknown }));
+      rows.push({ kind, term, lacksLots, entry, closedOn, realized, cost, discount, piece, unknown });
     }
   }
   return rows;
@@ -213,15 +218,22 @@ export function realizedIn(journal: Journal, scope: SymbolScope, currency = jour
 /** A bill that earned just its discount has no capital gain to list. */
 export const isAllInterest = ({ discount, realized }: Realized): boolean => !!discount && realized === 0;
 
-export const realizedRecord = ({ entry, ...piece }: Realized): z.infer<typeof realizedSchema> => ({
+export const realizedRecord = ({
+  entry,
+  piece,
+  closedOn,
+  cost,
+  realized,
+  unknown,
+}: Realized): z.infer<typeof realizedSchema> => ({
   account_id: entry.account.account_id,
   symbol: entry.instrument?.symbol ?? "",
   label: entry.instrument ? instrumentLabel(entry.instrument, entry.date) : "",
   kind: piece.kind,
-  closed_on: piece.closedOn,
+  closed_on: closedOn,
   opened_on: piece.openedOn ?? null,
   quantity: piece.quantity ?? null,
-  cost_basis: piece.unknown?.code === "cost_unknown" ? null : toCents(piece.cost ?? null),
-  realized: toCents(piece.realized),
+  cost_basis: unknown?.code === "cost_unknown" ? null : toCents(cost),
+  realized: toCents(realized),
   term: isSection1256(entry.instrument) ? "60/40" : (piece.term ?? null),
 });

@@ -8,7 +8,7 @@ import type { Journal } from "../../journal/journal.ts";
 import { booked, entriesIn, whyUnconverted } from "../../journal/journal.ts";
 import type { Section } from "../../model/activity.ts";
 import type { Day } from "../../model/dates.ts";
-import { amount, day, flag, list, maybeText, text } from "../../model/fields.ts";
+import { amount, day, flag, keysOf, list, maybeText, text } from "../../model/fields.ts";
 import { compareText, groupBy } from "../../model/lists.ts";
 import type { Micros } from "../../model/micros.ts";
 import { toCents, totalOf } from "../../model/micros.ts";
@@ -21,6 +21,7 @@ import { accountFields, knownPartOf, knownPartSchema, named, symbolFilter } from
 import { isBill } from "../gains/bills.ts";
 import { piecesOf, whyUnknown } from "../gains/realized.ts";
 import { interestKindOf, isTreasury } from "./interest.ts";
+import type { Premium } from "./premium.ts";
 import { premiumOf } from "./premium.ts";
 
 const sumsSchema = z.object({
@@ -103,7 +104,14 @@ const IN_TOTAL: Field[] = [
   "premium_paid_to_close",
   "premium_paid_for_hedges",
 ];
-const PREMIUM_PARTS = ["collected", "paid_to_close", "paid_for_hedges", "realized", "assigned"] as const;
+const PREMIUM_FIELDS: Record<keyof Premium, Field> = {
+  collected: "premium_collected",
+  paid_to_close: "premium_paid_to_close",
+  paid_for_hedges: "premium_paid_for_hedges",
+  realized: "premium_realized",
+  assigned: "premium_assigned",
+};
+const PREMIUM_PARTS = keysOf(PREMIUM_FIELDS);
 const SECTIONS: Section[] = ["cash", "trades"];
 
 function interestFields(entry: Entry): Field[] {
@@ -135,12 +143,12 @@ function itemsOf(journal: Journal, scope: SymbolScope): Item[] {
     const option = isOptionEntry(entry) && booked(journal, entry);
     if (!option || !isFill(option)) continue;
     const premium = premiumOf(journal, option);
-    for (const part of PREMIUM_PARTS) {
+    for (const part of PREMIUM_PARTS.filter((name) => premium[name] !== 0)) {
       const { account, reportedOn: date, security, currency } = option;
       const why = { code: "premium_unknown", account_id: account.account_id, date, symbol: security.symbol } as const;
       add(
         entry,
-        `premium_${part}`,
+        PREMIUM_FIELDS[part],
         { category: "trade", currency, amount: premium[part] },
         premium[part] === null ? why : undefined,
       );

@@ -3,6 +3,7 @@ import type { CashLeg, Entry } from "../../journal/entry.ts";
 import { CATEGORIES } from "../../journal/entry.ts";
 import { whyUnconverted } from "../../journal/journal.ts";
 import type { Day } from "../../model/dates.ts";
+import { memoize } from "../../model/lists.ts";
 import type { Micros } from "../../model/micros.ts";
 import { plus, toCents, toMicros, totalOf } from "../../model/micros.ts";
 import type { Amount } from "../../model/money.ts";
@@ -38,16 +39,28 @@ const inWholeCents = (amount: Micros): Micros => toMicros(toCents(amount));
 const worthOf = ({ transfer }: Entry, leg: CashLeg | undefined): Micros =>
   plus(leg?.amount ?? null, transfer ? toMicros(transfer.position_value) : 0);
 
-/** The flows, income and costs of some entries in a currency, each at its own day's rate. */
+/**
+ * The flows, income and costs of some entries in a currency, each at its own day's rate. A day's income is one
+ * amount, and so are its costs.
+ */
 export function cashFlowsOf(entries: Entry[], rates: FxRates, currency: string): CashFlow[] {
   const converted = (entry: Entry, leg: CashLeg | undefined) =>
     rates.convert(worthOf(entry, leg), entry, leg?.currency, currency);
   const flows: CashFlow[] = [];
+  const totalOn = memoize((kind: CashFlow["kind"]) =>
+    memoize((date: Day) => flows[flows.push({ date, kind, amount: 0 }) - 1] as CashFlow),
+  );
   for (const entry of entries) {
     for (const leg of entry.cash) {
       const kind = CATEGORIES[leg.category];
       if (kind === "trade") continue;
-      const flow: CashFlow = { date: entry.reportedOn, kind, amount: converted(entry, leg) };
+      const amount = converted(entry, leg);
+      if (kind !== "flow" && amount !== null) {
+        const total = totalOn(kind)(entry.reportedOn);
+        total.amount = plus(total.amount, amount);
+        continue;
+      }
+      const flow: CashFlow = { date: entry.reportedOn, kind, amount };
       flows.push(flow);
       if (flow.amount === null) flow.unknown = whyUnconverted(entry, { ...leg, amount: worthOf(entry, leg) }, currency);
       if (kind !== "flow") continue;

@@ -59,7 +59,7 @@ export function closedBy(situation: Situation, rows: Trade[]): Closed[] {
     const lots = taxLotsClosed(journal, entry);
     return lots.length > 0
       ? lots
-      : pieces.map(({ quantity = null, openedOn = null, cost = null, realized: gain, term = null }) => ({
+      : pieces.map(({ piece: { quantity = null, openedOn = null }, cost, realized: gain, term = null }) => ({
           entry,
           quantity,
           openedOn,

@@ -5,8 +5,9 @@ import type { Journal } from "../../journal/journal.ts";
 import { entriesOf, whyUnconverted } from "../../journal/journal.ts";
 import type { Section } from "../../model/activity.ts";
 import { addDays, type Day } from "../../model/dates.ts";
+import { memoize } from "../../model/lists.ts";
 import type { Micros } from "../../model/micros.ts";
-import { less, toMicros } from "../../model/micros.ts";
+import { less, plus, toMicros } from "../../model/micros.ts";
 import type { Period } from "../../model/period.ts";
 import { atClose } from "../../model/rates.ts";
 import { type Security, SHARES } from "../../model/security.ts";
@@ -93,8 +94,10 @@ function fromEntry(journal: Journal, entry: Entry, end: Day): Part[] {
   const priced = isFutureOrCfd(entry.instrument) ? atClose(entry.currency, end) : entry;
   const part = (source: Source, own: Micros, currency = entry.currency, of = security): Part => {
     const amount = journal.rates.convert(own, priced, currency);
-    const leg = { category: "trade", currency, amount: own } as const;
-    const unknown = amount === null ? whyUnconverted(entry, leg, journal.currency) : undefined;
+    const unknown =
+      amount === null
+        ? whyUnconverted(entry, { category: "trade", currency, amount: own }, journal.currency)
+        : undefined;
     return { security: of, source, amount, unknown };
   };
   if (security && kind === "dividend") return [part("dividends", entry.netCash)];
@@ -137,29 +140,43 @@ function fromDifferences(opening: Position[], entries: Entry[], closing: Positio
   );
 }
 
-/** Every amount of an account's gain that belongs to a security, or is interest or a fee. */
-export function contributionsOf(journal: Journal, days: AccountPeriod): Contribution[] {
+/** Adds up the known amounts of each security and source, since a busy year has tens of thousands. */
+function addedUp(account: JournalAccount, parts: Part[][]): Contribution[] {
+  const all: Contribution[] = [];
+  const totalOf = memoize((security: Security | null) =>
+    memoize((source: Source) => all[all.push({ account, security, source, amount: 0 }) - 1] as Contribution),
+  );
+  for (const some of parts)
+    for (const { security, source, amount, unknown } of some) {
+      const total = amount === null ? undefined : totalOf(security)(source);
+      if (total) total.amount = plus(total.amount, amount);
+      else all.push({ account, security, source, amount, unknown });
+    }
+  return all;
+}
+
+/** The amounts of an account's gain that belong to a security, or are interest or fees. `entries` are those of its days. */
+export function contributionsOf(journal: Journal, days: AccountPeriod, entries: Entry[]): Contribution[] {
   const { account } = days;
   const [start, end] = closesOf(days);
   if (start >= end) return [];
   const gaps = fromGaps(days);
-  const entries = entriesDuring(days);
   const opening = days.start_value === 0 ? [] : positionsOn(journal, account, start);
   const closing = days.end_value === 0 ? [] : positionsOn(journal, account, end);
   const hasTrades = !gaps.some(({ source }) => source === "shares");
-  return [
-    ...gaps,
-    ...(hasTrades ? fromValues(journal, account, opening, start, end) : []),
-    ...(hasTrades ? fromValues(journal, account, closing, end, end) : []),
-    ...(hasTrades && opening && closing ? fromDifferences(opening, entries, closing, end) : []),
-    ...entries.flatMap((entry) => fromEntry(journal, entry, end)),
-  ].map((part) => Object.assign(part, { account }));
+  return addedUp(account, [
+    gaps,
+    hasTrades ? fromValues(journal, account, opening, start, end) : [],
+    hasTrades ? fromValues(journal, account, closing, end, end) : [],
+    hasTrades && opening && closing ? fromDifferences(opening, entries, closing, end) : [],
+    ...entries.map((entry) => fromEntry(journal, entry, end)),
+  ]);
 }
 
 /** What positions gained on their way from one of these accounts to another. It is in neither account's own gain. */
-export function gainsInTransit(journal: Journal, all: AccountPeriod[], accounts: JournalAccount[]): Contribution[] {
+export function gainsInTransit(journal: Journal, entries: Entry[], accounts: JournalAccount[]): Contribution[] {
   const worthOf = (entry: Entry) => journal.rates.convert(toMicros(entry.transfer?.position_value ?? null), entry);
-  return all.flatMap(entriesDuring).flatMap((entry) => {
+  return entries.flatMap((entry) => {
     const { kind, account, security, counterpart } = entry;
     if (kind !== "transfer_in" || !security || !counterpart || !accounts.includes(counterpart.account)) return [];
     const amount = less(worthOf(entry), less(0, worthOf(counterpart)));

@@ -10,7 +10,7 @@ import { isNothing, less, partOf, quantityOf, totalOf } from "../../model/micros
 import type { Security } from "../../model/security.ts";
 import { chainStart, rolledInto } from "../wheel/rolls.ts";
 import { givenUpBy } from "./amounts.ts";
-import { type AccountPeriod, type Contribution, closesOf, entriesDuring } from "./attribution.ts";
+import { type AccountPeriod, type Contribution, closesOf } from "./attribution.ts";
 
 /* One option is a position from its first contract to its last, with all that it was rolled into. */
 
@@ -77,12 +77,12 @@ const endedOptions = (journal: Journal) =>
     });
   });
 
-/** One contribution for each option that ended in an account's period. */
-export function closedOptions(journal: Journal, days: AccountPeriod): Contribution[] {
+/** One contribution for each option that ended in an account's period. `entries` are those of its days. */
+export function closedOptions(journal: Journal, days: AccountPeriod, entries: Entry[]): Contribution[] {
   const { account } = days;
   const [start, end] = closesOf(days);
-  const closing = entriesDuring(days).filter((entry) => isOptionEntry(entry) && entry.effect !== "open");
-  return distinct(closing.flatMap(({ security }) => security ?? [])).flatMap((security) =>
+  const closing = entries.filter((entry) => isOptionEntry(entry) && entry.effect !== "open");
+  return distinct(closing.map(({ security }) => security as Security)).flatMap((security) =>
     journal
       .cached(endedOptions)(security)(account)
       .filter(({ endedOn }) => start < endedOn && endedOn <= end)

@@ -10,7 +10,7 @@ import type { Gain } from "./schema.ts";
 
 /** One fix usually serves every account and position, so each kind of reason is given once. */
 export function reasonsFor(parts: Contribution[]) {
-  const unknown = parts.flatMap(({ amount, unknown }) => (amount === null && unknown) || []);
+  const unknown = parts.filter(({ amount }) => amount === null).flatMap((part) => part.unknown ?? []);
   const kinds = [...groupBy(unknown, ({ code }) => code).values()].map((same): Unknown => {
     const [first] = same;
     if (first.code !== "prices_missing") return first;

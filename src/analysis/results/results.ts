@@ -32,10 +32,19 @@ function periodsOf(scope: Scope, { period, totals, accounts }: Returns): Account
   });
 }
 
-const split = (journal: Journal, scope: Scope, periods: AccountPeriod[]) => ({
-  own: periods.flatMap((days) => [...contributionsOf(journal, days), ...closedOptions(journal, days)]),
-  inTransit: gainsInTransit(journal, periods, scope.accounts),
-});
+function split(journal: Journal, scope: Scope, periods: AccountPeriod[]) {
+  const during = periods.map((days) => ({ days, entries: entriesDuring(days) }));
+  // These move value between accounts or securities.
+  const moves = during.flatMap(({ entries }) => entries.filter(({ transfer, actions }) => transfer || actions));
+  return {
+    own: during.flatMap(({ days, entries }) => [
+      ...contributionsOf(journal, days, entries),
+      ...closedOptions(journal, days, entries),
+    ]),
+    inTransit: gainsInTransit(journal, moves, scope.accounts),
+    holdingOf: holdingsIn(moves),
+  };
+}
 
 /** An unknown amount that names no security could be any security's. */
 const couldBeAny = ({ security, source }: Contribution): boolean =>
@@ -86,9 +95,8 @@ export function resultsOf(
 ): Omit<Results, "periods" | "by_tax_type" | "warnings"> {
   const { totals } = returns;
   const periods = periodsOf(scope, returns);
-  const { own, inTransit } = split(journal, scope, periods);
+  const { own, inTransit, holdingOf } = split(journal, scope, periods);
   const parts = [...own, ...inTransit];
-  const holdingOf = holdingsIn(periods.flatMap(entriesDuring));
   const holdings = asked.symbol ? distinct(securitiesNamed(journal, asked.symbol).map(holdingOf)) : undefined;
   const months = holdings && byMonth(journal, scope, periods, holdings, totals);
   const shown = holdings ? ofHolding(parts, holdings.flat()) : parts;

@@ -2,10 +2,10 @@ import type { PositionHistory } from "../../journal/book.ts";
 import type { Entry } from "../../journal/entry.ts";
 import { isOptionEntry } from "../../journal/entry.ts";
 import type { Journal } from "../../journal/journal.ts";
-import type { ClosedLot } from "../../journal/lots.ts";
-import { groupBy, withFields } from "../../model/lists.ts";
-import type { Term } from "../../model/lots.ts";
+import { groupBy } from "../../model/lists.ts";
+import type { Lot, Term } from "../../model/lots.ts";
 import { takeLots, termOf, termOfLot } from "../../model/lots.ts";
+import type { Micros } from "../../model/micros.ts";
 import { quantityOf, totalOf } from "../../model/micros.ts";
 import { sideClosed } from "../wash-sales/match.ts";
 import { onlyCertain } from "../wash-sales/replacements.ts";
@@ -13,7 +13,8 @@ import { mayBeWashed } from "../wash-sales/stocks.ts";
 import { isLongTermLoss, taxLotsByHistory } from "./tax-lots.ts";
 
 /** A closed lot as the return has it. Its gain there is `gain - carriedIn + disallowed`, beside IBKR's own wash-sale rows. */
-export interface ClosedTaxLot extends ClosedLot {
+export interface ClosedTaxLot extends Lot {
+  gain: Micros;
   /** The loss that a wash sale carried into it, and that IBKR's cost lacks. */
   carriedIn: number;
   /** The part of its loss that a wash sale disallows, beyond what IBKR has disallowed. */
@@ -73,7 +74,21 @@ export function closedTaxLots(journal: Journal, entry: Entry): ClosedTaxLot[] | 
     // Where a call leaves the term unknown, the dates decide and `lotReview` says so.
     const ours = isShort ? "short" : (termOfLot(lot, date) ?? termOf(lot.heldSince, date));
     const term = ours === byDates || ours === null ? brokerTerm : ours;
-    return withFields(lot, { carriedIn: lot.washedLoss ?? 0, disallowed: sold.disallowed ?? 0, brokerTerm, term });
+    const { quantity, cost, washedLoss, openedOn, heldSince, isAverage, gain } = lot;
+    const [carriedIn, disallowed] = [washedLoss ?? 0, sold.disallowed ?? 0];
+    return {
+      quantity,
+      cost,
+      washedLoss,
+      openedOn,
+      heldSince,
+      isAverage,
+      gain,
+      carriedIn,
+      disallowed,
+      brokerTerm,
+      term,
+    };
   });
   const all = sideClosed(entry) === "short call" ? withLongTermLosses(journal, history, entry, lots) : lots;
   return all.some((lot) => lot.carriedIn || lot.disallowed || lot.term !== lot.brokerTerm) ? all : undefined;

@@ -4,7 +4,7 @@ import type { BookedLot } from "../../journal/lots.ts";
 import type { Day } from "../../model/dates.ts";
 import { addDays, daysBetween, earlier, later } from "../../model/dates.ts";
 import type { Instrument } from "../../model/instrument.ts";
-import { compareText, groupBy, once, withFields } from "../../model/lists.ts";
+import { compareText, concatenated, groupBy, memoize, once } from "../../model/lists.ts";
 import type { Lot, StoppedPeriod } from "../../model/lots.ts";
 import { newLot, splitLot, takeLots, termOf } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
@@ -46,7 +46,7 @@ function optionsOf(
   right: Cover["right"],
   side: -1 | 1,
 ): Cover[] {
-  const coverOf = (instrument: Instrument, lot: BookedLot, endedOn: Day): Cover => ({
+  const coverOf = (instrument: Instrument, lot: BookedLot, endedOn: Day, closed?: Cover["closed"]): Cover => ({
     right,
     // An adjusted contract's strike is not a price of one share, and an undated call has no close to be judged by.
     strike: lot.openedOn && !/\d$/.test(instrument.option?.root ?? "") ? (instrument.option?.strike ?? null) : null,
@@ -55,21 +55,19 @@ function optionsOf(
     endedOn,
     shares: inShares({ date: endedOn, instrument }, lot.quantity),
     contracts: lot.quantity,
+    closed,
   });
   const closed = entries
     .filter(({ instrument, quantity }) => instrument.option?.right === right && quantity * side < 0)
-    .flatMap((entry) =>
-      entry.closedLots.map((lot) => ({
-        ...coverOf(entry.instrument, lot, entry.date),
-        closed: { entry, gain: lot.gain },
-      })),
+    .map((entry) =>
+      entry.closedLots.map((lot) => coverOf(entry.instrument, lot, entry.date, { entry, gain: lot.gain })),
     );
   const open = held.flatMap((holding) => {
     const { option, quantity } = holding;
     const endedOn = option?.right === right && quantity * side > 0 && option.expiry;
     return endedOn ? lotsOf(holding).map((lot) => coverOf(holding, lot, endedOn)) : [];
   });
-  return [...closed, ...open];
+  return concatenated([...closed, open]);
 }
 
 /** Oldest first. The bought leg of a credit spread protects the written put and not the shares. */
@@ -126,7 +124,7 @@ type Piece = Lot & { index: number; soldOn: Day; covers: Cover[] };
 function coveredPieces(lots: HeldLot[], covers: Cover[], { account }: PositionHistory): Piece[] {
   const all: Piece[] = lots
     .map(({ lot, soldOn, scale }, index) =>
-      withFields(newLot(lot.quantity * scale, lot.cost, lot.openedOn, lot.heldSince), { index, soldOn, covers: [] }),
+      Object.assign(newLot(lot.quantity * scale, lot.cost, lot.openedOn, lot.heldSince), { index, soldOn, covers: [] }),
     )
     .sort((a, b) => compareText(a.openedOn, b.openedOn));
   const waiting = all.toReversed();
@@ -149,6 +147,7 @@ function coveredPieces(lots: HeldLot[], covers: Cover[], { account }: PositionHi
     let left = cover.shares;
     // Shares that were sold while the option was open were covered only if there were no others.
     for (const outlasts of [true, false]) {
+      if (left <= 0) break;
       const line = free.filter(({ soldOn }) => soldOn >= endedOn === outlasts);
       const taken = takeLots(line, left, isPut ? "fifo" : account.lot_method);
       left = addQuantity(left, -quantityOf(taken));
@@ -163,20 +162,19 @@ function coveredPieces(lots: HeldLot[], covers: Cover[], { account }: PositionHi
   return all.filter(({ quantity }) => quantity > 0).sort(inLine);
 }
 
-/** Splits each lot that an option covered into its parts, which know their calls. Other lots are not in the result. */
+/** Returns the function that splits one of the lots into its parts, which know their calls. It gives none if no option covered it. */
 export function underCovers(journal: Journal, history: PositionHistory, lots: HeldLot[], covers: Cover[]) {
-  const parts = new Map<Lot, Covered<Lot>[]>();
-  for (const [index, pieces] of groupBy(coveredPieces(lots, covers, history), (piece) => piece.index)) {
-    const { lot, scale } = lots[index] as HeldLot;
-    if (pieces.every((piece) => piece.covers.length === 0)) continue;
-    const [rest, { heldSince }] = [{ ...lot }, lot];
-    const own = pieces.map(({ quantity, covers }) =>
-      withFields(splitLot(rest, isNothing(rest.quantity - quantity / scale) ? rest.quantity : quantity / scale), {
-        calls: covers.filter(({ right }) => right === "call"),
-        stopped: once(() => (heldSince ? stoppedPeriod(journal, history.security, heldSince, covers) : undefined)),
-      }),
-    );
-    parts.set(lot, own);
-  }
-  return parts;
+  const piecesOf = groupBy(coveredPieces(lots, covers, history), ({ index }) => lots[index]?.lot);
+  return memoize((lot: Lot): Covered<Lot>[] | undefined => {
+    const pieces = piecesOf.get(lot);
+    if (!pieces?.some((piece) => piece.covers.length > 0)) return undefined;
+    const { scale } = lots[pieces[0].index] as HeldLot;
+    const [rest, { heldSince }]: [Covered<Lot>, Lot] = [{ ...lot }, lot];
+    return pieces.map(({ quantity, covers }) => {
+      const part = splitLot(rest, isNothing(rest.quantity - quantity / scale) ? rest.quantity : quantity / scale);
+      part.calls = covers.filter(({ right }) => right === "call");
+      part.stopped = once(() => (heldSince ? stoppedPeriod(journal, history.security, heldSince, covers) : undefined));
+      return part;
+    });
+  });
 }

@@ -3,7 +3,7 @@ import type { Entry } from "../../journal/entry.ts";
 import type { Journal } from "../../journal/journal.ts";
 import type { BookedLot } from "../../journal/lots.ts";
 import type { Day } from "../../model/dates.ts";
-import { groupBy, memoize, once, withFields } from "../../model/lists.ts";
+import { concatenated, groupBy, memoize, once } from "../../model/lists.ts";
 import type { Lot } from "../../model/lots.ts";
 import { termOfLot } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
@@ -15,7 +15,7 @@ import type { SoldLot } from "../wash-sales/match.ts";
 import { isDisposal } from "../wash-sales/match.ts";
 import type { Adjusted } from "../wash-sales/replacements.ts";
 import { heldIn, washesByStock } from "../wash-sales/stocks.ts";
-import type { Cover, Covered } from "./holding-period.ts";
+import type { Cover, Covered, HeldLot } from "./holding-period.ts";
 import { coversOf, underCovers } from "./holding-period.ts";
 import { judgeCall } from "./qualified-call.ts";
 
@@ -31,30 +31,42 @@ function taxLotsIn(journal: Journal, history: PositionHistory) {
   const { soldLots, openLots, inShares } = journal.cached(washesByStock)(security);
   const isTaxed = account.tax_class !== "ira" && journal.cached(usAccountsOf).accounts.has(account);
   const covers = isTaxed ? coversOf(history, inShares) : [];
-  const sold = (covers.length > 0 ? entries.filter(isDisposal) : []).flatMap(
-    (sale) => soldLots.get(sale)?.map((lot) => ({ lot, sale, soldOn: sale.date, scale: inShares(sale, 1) })) ?? [],
-  );
-  const open = (covers.length > 0 ? held : [])
-    .filter(({ option, quantity }) => !option && quantity > 0)
-    .flatMap((holding) => openLots(holding).map((lot) => ({ lot, sale: undefined, soldOn: END, scale: 1 })));
-  const parts = underCovers(journal, history, [...sold, ...open], covers);
-  const withCovers = <Some extends Lot>(lots: Some[]) =>
-    lots.flatMap((lot) => (parts.get(lot) as Covered<Some>[] | undefined) ?? lot);
-  const covered = [...sold, ...open].flatMap(({ lot, scale, ...when }): Shares[] =>
-    parts.has(lot)
-      ? withCovers([lot]).map((part) => withFields(when, { lot: part, count: part.quantity * scale }))
-      : [],
+  const lots: (HeldLot & Pick<Shares, "sale">)[] = [];
+  if (covers.length > 0) {
+    for (const sale of entries.filter(isDisposal))
+      for (const lot of soldLots.get(sale) ?? []) lots.push({ lot, sale, soldOn: sale.date, scale: inShares(sale, 1) });
+    for (const holding of held.filter(({ option, quantity }) => !option && quantity > 0))
+      for (const lot of openLots(holding)) lots.push({ lot, sale: undefined, soldOn: END, scale: 1 });
+  }
+  const partsOf = underCovers(journal, history, lots, covers);
+  const withCovers = <Some extends Lot>(some: Some[]) =>
+    concatenated(some.map((lot) => (partsOf(lot) as Covered<Some>[] | undefined) ?? [lot]));
+  const covered = once(() =>
+    concatenated(
+      lots.map(({ lot, sale, soldOn, scale }) =>
+        ((partsOf(lot) ?? []) as TaxLot[]).map(
+          (part): Shares => ({ lot: part, sale, soldOn, count: part.quantity * scale }),
+        ),
+      ),
+    ),
   );
   const pairs = once(() =>
-    covered.flatMap((shares) => shares.lot.calls?.map((call) => withFields(shares, { call })) ?? []),
+    concatenated(
+      covered().map(
+        ({ lot, sale, soldOn, count }) => lot.calls?.map((call) => ({ lot, sale, soldOn, count, call })) ?? [],
+      ),
+    ),
   );
   const byClosing = once(() => groupBy(pairs(), ({ call }): Entry | undefined => call.closed?.entry));
   return {
-    covered,
+    /** Each part of the shares that an option covered. */
+    get covered() {
+      return covered();
+    },
     /** Each call with each part of the shares that it covered. */
     pairs,
     behind: (closing: Entry) => byClosing().get(closing) ?? [],
-    open: (holding: Holding): TaxLot[] => withCovers(openLots(holding)),
+    open: memoize((holding: Holding): TaxLot[] => withCovers(openLots(holding))),
     closed: (entry: Entry): Covered<SoldLot>[] => withCovers(soldLots.get(entry) ?? []),
   };
 }

@@ -3,7 +3,7 @@ import { isFutureOrCfd } from "../../journal/entry.ts";
 import type { Journal } from "../../journal/journal.ts";
 import type { Day } from "../../model/dates.ts";
 import { instrumentLabel } from "../../model/labels.ts";
-import { groupBy, withFields } from "../../model/lists.ts";
+import { concatenated, groupBy } from "../../model/lists.ts";
 import type { Term } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
 import { less, partOf, plus, quantityOf, shareOut, toCents, totalOf } from "../../model/micros.ts";
@@ -102,16 +102,18 @@ function disposalsOfEntry(journal: Journal, rows: [Realized, ...Realized[]]): Di
   const [first] = rows;
   const lots = rows.every(({ realized }) => realized !== null) && closedTaxLots(journal, first.entry);
   if (!lots) return rows.map((row) => disposalOf(journal, row, row.piece));
-  const adjusted = lots.map((lot) =>
-    disposalOf(
-      journal,
-      first,
-      withFields(lot, {
-        realized: lot.gain,
-        quantity: -Math.sign(first.entry.quantity) * lot.quantity,
-        hasNewTerm: lot.term !== lot.brokerTerm,
-      }),
-    ),
+  const adjusted = lots.map(({ gain, quantity, cost, openedOn, heldSince, term, brokerTerm, disallowed, carriedIn }) =>
+    disposalOf(journal, first, {
+      realized: gain,
+      quantity: -Math.sign(first.entry.quantity) * quantity,
+      cost,
+      openedOn,
+      heldSince,
+      term,
+      disallowed,
+      carriedIn,
+      hasNewTerm: term !== brokerTerm,
+    }),
   );
   const rest = less(
     totalOf(rows, ({ piece }) => piece.realized),
@@ -176,7 +178,7 @@ export function disposalsOf(journal: Journal, rows: Realized[]): Disposal[] {
     rows.filter(({ kind }) => kind !== "wash_sale"),
     ({ entry }) => entry,
   );
-  const disposals = [...sales.values()].flatMap((own) => disposalsOfEntry(journal, own));
+  const disposals = concatenated([...sales.values()].map((own) => disposalsOfEntry(journal, own)));
   const keyOf = ({ account, security, position }: Entry, day: Day) =>
     `${account.account_id} ${security?.symbol} ${position} ${day}`;
   const lots = washes.length > 0 ? disposals.filter(({ quantity }) => quantity) : [];

@@ -38,8 +38,11 @@ export interface Match {
 
 export type Side = `${"long" | "short"} ${"shares" | "call" | "put"}`;
 
+const LONG = { shares: "long shares", call: "long call", put: "long put" } as const;
+const SHORT = { shares: "short shares", call: "short call", put: "short put" } as const;
+
 const sideOf = ({ instrument }: Entry, isLong: boolean): Side =>
-  `${isLong ? "long" : "short"} ${instrument?.option ? (instrument.option.right ?? "put") : "shares"}`;
+  (isLong ? LONG : SHORT)[instrument?.option ? (instrument.option.right ?? "put") : "shares"];
 export const sideOpened = (entry: Entry): Side => sideOf(entry, entry.quantity > 0);
 export const sideClosed = (entry: Entry): Side => sideOf(entry, entry.quantity < 0);
 

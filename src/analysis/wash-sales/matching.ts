@@ -2,7 +2,7 @@ import type { BookedEntry } from "../../journal/book.ts";
 import type { Entry } from "../../journal/entry.ts";
 import { deliveryKey, hasDelivered, isDeliveredShares } from "../../journal/entry.ts";
 import { addDays, daysBetween } from "../../model/dates.ts";
-import { compareText, groupBy, memoize } from "../../model/lists.ts";
+import { compareText, concatenated, groupBy, memoize } from "../../model/lists.ts";
 import { addQuantity, CENT, isNothing, less, shareOut, totalOf } from "../../model/micros.ts";
 import { brokerWashes, saleKey } from "./broker.ts";
 import { doubtAbout, lookalikes } from "./doubts.ts";
@@ -154,7 +154,7 @@ export function matchLosses(entries: BookedEntry[], similar: BookedEntry[]) {
   }
 
   const close = (entry: BookedEntry): SoldLot[] =>
-    withAdjustments(entry.closedLots, acquisitions, inShares(entry, 1), !!entry.fill?.lots.length).flat();
+    concatenated(withAdjustments(entry.closedLots, acquisitions, inShares(entry, 1), !!entry.fill?.lots.length));
 
   /** A loss that was carried into an option goes on with its premium, into the shares that the option delivers. */
   const deliveredLoss = memoize((key: string) => {

@@ -4,6 +4,7 @@ import type { Entry } from "../../journal/entry.ts";
 import { isOptionEntry } from "../../journal/entry.ts";
 import type { BookedLot } from "../../journal/lots.ts";
 import type { Day } from "../../model/dates.ts";
+import { concatenated } from "../../model/lists.ts";
 import type { Lot } from "../../model/lots.ts";
 import { splitLot } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
@@ -107,8 +108,9 @@ export function withAdjustments<Some extends BookedLot>(
     if (acquisition) acquisition.free = Math.max(addQuantity(acquisition.free, -rest.quantity * scale), 0);
     return rest.quantity > 0 ? [...own, rest] : own;
   });
-  for (const group of isCostPerLot ? parts : [parts.flat()]) withoutBrokersPart(group);
-  for (const lot of parts.flat()) {
+  const all = concatenated(parts);
+  for (const group of isCostPerLot ? parts : [all]) withoutBrokersPart(group);
+  for (const lot of all) {
     const { shares = 0, loss = 0 } = acquisitions.get(lot.opening)?.inherited ?? {};
     if (loss) inherit(lot, partOf(loss, lot.quantity * scale, shares));
   }

@@ -5,7 +5,7 @@ import type { Journal } from "../../journal/journal.ts";
 import type { BookedLot } from "../../journal/lots.ts";
 import type { Day } from "../../model/dates.ts";
 import { instrumentKey } from "../../model/instrument.ts";
-import { compareText, groupBy, memoize, once, withFields } from "../../model/lists.ts";
+import { compareText, concatenated, groupBy, memoize, once } from "../../model/lists.ts";
 import type { Micros } from "../../model/micros.ts";
 import { quantityOf, totalOf } from "../../model/micros.ts";
 import type { Holding } from "../../model/observation.ts";
@@ -52,8 +52,8 @@ function endFinder(entries: BookedEntry[]): StockWashes["endOf"] {
   const closings = once(() => {
     const lots = entries
       .filter(isOptionEntry)
-      .flatMap(({ date, closedLots }) => closedLots.map((lot) => withFields(lot, { date })));
-    return groupBy(lots, ({ opening }) => opening);
+      .map(({ date, closedLots }) => closedLots.map(({ opening, quantity }) => ({ opening, quantity, date })));
+    return groupBy(concatenated(lots), ({ opening }) => opening);
   });
   return (opening) => {
     const closed = closings().get(opening) ?? [];

@@ -71,15 +71,16 @@ function costTotals({ rates }: Journal, cycle: Cycle, history: PositionHistory) 
   return { period, converted, cashOf, total, cash, noCost, shares, breakEven, whyUnknown };
 }
 
-function campaignOf(journal: Journal, cycle: Cycle, history: PositionHistory): Campaign {
+function campaignOf(
+  journal: Journal,
+  cycle: Cycle,
+  history: PositionHistory,
+  costs: ReturnType<typeof costTotals>,
+): Campaign {
   const { entries, open, closedOn } = cycle;
   const { account, security, held } = history;
   const { account_id, alias } = account;
-  const { period, converted, cashOf, total, cash, noCost, shares, breakEven, whyUnknown } = costTotals(
-    journal,
-    cycle,
-    history,
-  );
+  const { period, converted, cashOf, total, cash, noCost, shares, breakEven, whyUnknown } = costs;
   const lacksDividends = cycle.hadShares && lacksSection(account, "cash", period);
   const dividends = lacksDividends ? null : total(({ kind }) => kind === "dividend");
   const profit = toCents(plus(plus(cash, dividends), marketValue(cycle, history)));
@@ -151,7 +152,10 @@ const campaignsByStock = (journal: Journal) =>
     return (security.isStock && hasOptions ? journal.book(security).histories : []).flatMap((history) =>
       cyclesOf(history.entries)
         .filter(({ soldOption }) => soldOption)
-        .map((cycle) => ({ history, cycle, campaign: once(() => campaignOf(journal, cycle, history)) })),
+        .map((cycle) => {
+          const costs = once(() => costTotals(journal, cycle, history));
+          return { history, cycle, costs, campaign: once(() => campaignOf(journal, cycle, history, costs())) };
+        }),
     );
   });
 
@@ -161,7 +165,7 @@ export function openBreakEven(journal: Journal, accountId: string, security: Sec
     .cached(campaignsByStock)(security)
     .find(({ history, cycle }) => history.account.account_id === accountId && !cycle.closedOn);
   if (!open) return undefined;
-  const { cash, breakEven, whyUnknown } = costTotals(journal, open.cycle, open.history);
+  const { cash, breakEven, whyUnknown } = open.costs();
   return { break_even: breakEven(cash), break_even_reason: cash === null ? explained(whyUnknown()).reason : null };
 }
 

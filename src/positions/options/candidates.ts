@@ -31,7 +31,13 @@ const lapsedCallsOn = (stock: Position, { positions }: AccountSnapshot) =>
     .filter(({ quantity, option }) => quantity < 0 && option.right === "call" && hasLapsed(option))
     .filter((call) => call.option.underlying_conid === (stock.conid ?? "") || symbolMatcher(stock.symbol)(call));
 
-function toCandidate(position: Position, account: AccountSnapshot, today: Day, lotSource?: LotSource): Candidate {
+/** The fields that need the ledger are null. */
+export function toCandidate(
+  position: Position,
+  account: AccountSnapshot,
+  today: Day,
+  lotSource?: LotSource,
+): Candidate {
   const { price, quantity } = position;
   const cost = divide(position.cost_basis, quantity, 6);
   const size = position.shares_per_contract ?? 0;
@@ -74,18 +80,16 @@ function toCandidate(position: Position, account: AccountSnapshot, today: Day, l
 
 const lotsOf = (row: Candidate): number => row.covered_call_lots_available + row.lots_after_expiry;
 
-/** The fields that need the ledger are null, unless `complete` fills them. */
 export const candidatesOf = (
   accounts: AccountSnapshot[],
   today: Day,
-  lotSource?: LotSource,
-  complete = (candidate: Candidate, _: Position) => candidate,
+  candidateOf = (position: Position, account: AccountSnapshot) => toCandidate(position, account, today),
 ): Candidate[] =>
   accounts
     .flatMap((account) =>
       account.positions
         .filter((position) => position.covered_call_candidate)
-        .map((position) => complete(toCandidate(position, account, today, lotSource), position)),
+        .map((position) => candidateOf(position, account)),
     )
     .sort(
       (a, b) =>

@@ -1,4 +1,5 @@
 import { calendarDay, type Day, parseDay } from "../../model/dates.ts";
+import { memoize } from "../../model/lists.ts";
 import { parseOptionSymbol } from "../../model/option-symbol.ts";
 import { Failure, quoted } from "../../platform/errors.ts";
 import { EDIT_QUERY, refusal } from "./refusals.ts";
@@ -20,9 +21,12 @@ const MONTH_NAME = new RegExp(String.raw`^(\d\d?)-([A-Za-z]{3})-(\d{4}|\d\d)${TI
 const fullYear = (digits = ""): number =>
   Number(digits) + (digits.length === 4 ? 0 : Number(digits) < 70 ? 2000 : 1900);
 
+/** Rows of one day then share one string, which compares and groups much faster than equal copies do. */
+const dayNamed = memoize(parseDay);
+
 function parseDate(value: string, order: () => Order): Day | null {
   const yearFirst = YEAR_FIRST.exec(value)?.[1];
-  if (yearFirst) return parseDay(yearFirst);
+  if (yearFirst) return dayNamed(yearFirst);
   const [, day, month, namedYear] = MONTH_NAME.exec(value) ?? [];
   if (month) return calendarDay(fullYear(namedYear), MONTHS.indexOf(month.toLowerCase()) + 1, Number(day));
   const [, first, second, year] = SLASHES.exec(value) ?? [];
@@ -86,14 +90,15 @@ function settleOrder(document: Buffer, sampleRows: () => Row[], example: string)
 
 /** `sampleRows` returns the headers and position rows. It is called only if the day and month order is ambiguous. */
 export function dateReader(document: Buffer, sampleRows: () => Row[]): DateReader {
-  const seen = new Map<string, Day>();
   let order: Order | undefined;
+  const dayIn = memoize((value: string) =>
+    parseDate(value, () => (order ??= settleOrder(document, sampleRows, value))),
+  );
   return (row, attribute) => {
     const value = text(row[attribute]);
     if (value === null || value === "MULTI") return null;
-    const day = seen.get(value) ?? parseDate(value, () => (order ??= settleOrder(document, sampleRows, value)));
+    const day = dayIn(value);
     if (!day) throw refusal("not_a_date", `The statement has ${attribute}=${quoted(value)}, which is not a date.`, FIX);
-    seen.set(value, day);
     return day;
   };
 }

@@ -1,6 +1,6 @@
 import { withoutComments } from "./document.ts";
 import { TAG_START } from "./outline.ts";
-import { isHarmlessCash, isOwnKindOfAccount, namesInstrument } from "./privacy.ts";
+import { DECIDING_FIELDS, isHarmlessCash, isOwnKindOfAccount, namesInstrument } from "./privacy.ts";
 import { entityDecoder, type Row, text } from "./rows.ts";
 
 /* Blanks personal fields by their tag and attribute, not by searching for names, so no spelling of a name is missed. */
@@ -11,7 +11,8 @@ const IMPERSONAL =
   `Trade Lot WashSale Order SymbolSummary AssetSummary OpenPosition SecurityInfo OptionEAE CorporateAction
   ConversionRate CashReportCurrency EquitySummaryByReportDateInBase ChangeInNAV`.split(/\s+/);
 const OTHER_TAG = new RegExp(String.raw`<(?!(?:${IMPERSONAL.join("|")})[\s/>])(\w+)\s[^<]*`, "g");
-const ATTRIBUTE = /\s([\w:.-]+)\s*=\s*("[^"]*"|'[^']*')/g;
+/** An attribute with a value. Half of a row's are empty, and have nothing to hide. */
+const ATTRIBUTE = /\s([\w:.-]+)\s*=\s*("[^"]+"|'[^']+')/g;
 /** Any row can repeat the account's alias, and an order has the user's name and own note. */
 const ON_ANY_ROW = ["acctAlias", "traderID", "orderReference"].map(
   (name) => new RegExp(String.raw`${name}\s*=\s*(?:"[^"<]+"|'[^'<]+')`, "g"),
@@ -21,21 +22,24 @@ const OF_THE_ACCOUNT =
 const OF_A_PERSON =
   /name|memo|comment|reference|address|street|email|phone|payee|merchant|^(?:account|brokerAccount|company|deliveringBroker)$/i;
 
-function isPrivate(tag: string, attribute: string, row: () => Row): boolean {
+function isPrivate(tag: string, attribute: string, row: Row): boolean {
   if (tag === "AccountInformation") return !OF_THE_ACCOUNT.test(attribute);
-  if (tag === "Transfer" && attribute === "account") return !isOwnKindOfAccount(row());
+  if (tag === "Transfer" && attribute === "account") return !isOwnKindOfAccount(row);
   if (!/description/i.test(attribute)) return OF_A_PERSON.test(attribute);
-  if (tag === "CashTransaction") return !isHarmlessCash(row());
-  return /Transfer|Card|Deposit/.test(tag) || !namesInstrument(row());
+  if (tag === "CashTransaction") return !isHarmlessCash(row);
+  return /Transfer|Card|Deposit/.test(tag) || !namesInstrument(row);
 }
 
 const valueIn = (quotedValue = ""): string => entityDecoder.decode(quotedValue.slice(1, -1).trim());
 
 function withoutPrivate(element: string, tag: string): string {
-  const row = (): Row =>
-    Object.fromEntries(Array.from(element.matchAll(ATTRIBUTE), ([, name, value]) => [name, valueIn(value)]));
+  const attributes = [...element.matchAll(ATTRIBUTE)];
+  const row: Row = {};
+  for (const match of attributes) if (DECIDING_FIELDS.has(match[1])) row[match[1] ?? ""] = valueIn(match[2]);
+  const hides = (name = "", value = "") => isPrivate(tag, name, row) && text(valueIn(value)) !== null;
+  if (!attributes.some((match) => hides(match[1], match[2]))) return element;
   return element.replace(ATTRIBUTE, (whole, name: string, value: string) =>
-    isPrivate(tag, name, row) && text(valueIn(value)) !== null ? `${whole.slice(0, -value.length)}""` : whole,
+    hides(name, value) ? `${whole.slice(0, -value.length)}""` : whole,
   );
 }
 

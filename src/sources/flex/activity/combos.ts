@@ -1,4 +1,6 @@
 import type { Trade } from "../../../model/activity.ts";
+import type { Day } from "../../../model/dates.ts";
+import { memoize } from "../../../model/lists.ts";
 import { type Row, text } from "../rows.ts";
 
 /**
@@ -7,7 +9,7 @@ import { type Row, text } from "../rows.ts";
  * Only orders of one day are joined, so that every statement with that day gives the same ids.
  */
 export function comboFinder() {
-  const firstWithLink = new Map<string, Trade>();
+  const firstWithLink = memoize((_: Day) => new Map<string, Trade>());
   const joinedTo = new Map<string, string>();
   const orderOf = (trade: Trade) => `${trade.date} ${trade.order_id ?? trade.id}`;
 
@@ -24,9 +26,8 @@ export function comboFinder() {
   function link(trade: Trade, shared: string | null | undefined): void {
     if (!shared) return;
     if ((trade.order_id ?? trade.id) === null) trade.combo_id ??= shared;
-    const key = `${trade.date} ${shared}`;
-    const other = firstWithLink.get(key);
-    if (!other) firstWithLink.set(key, trade);
+    const other = firstWithLink(trade.date).get(shared);
+    if (!other) firstWithLink(trade.date).set(shared, trade);
     else if (trade.combo_id === null && other.instrument.symbol !== trade.instrument.symbol) {
       const [root = "", leg = ""] = [rootOf(orderOf(other)), rootOf(orderOf(trade))].sort();
       joinedTo.set(root, root).set(leg, root);

@@ -95,7 +95,7 @@ export function readSection<Entry>(
 }
 
 export const hasCode = (codes: string | undefined, code: string): boolean =>
-  !!codes && codes.split(/\s*;\s*/).includes(code);
+  codes === code || (!!codes?.includes(code) && codes.split(/\s*;\s*/).includes(code));
 
 export function rateOf(section: Section, row: Row): Amount {
   const rate = amount(section, row, "fxRateToBase");

@@ -1,4 +1,5 @@
 import type { OptionEvent, Trade } from "../model/activity.ts";
+import { BLANK_TRADE } from "../model/activity.ts";
 import { instrumentKey } from "../model/instrument.ts";
 import { groupBy } from "../model/lists.ts";
 import { isNothing, less, plus, quantityOf, shareOut, toMicros, totalOf } from "../model/micros.ts";
@@ -48,27 +49,15 @@ function asTrade(event: OptionEvent): Trade {
   const { kind, quantity, proceeds } = event;
   const commission = event.commission ?? 0;
   return {
+    ...BLANK_TRADE,
     ...event,
     kind: kind === "exercise" || kind === "expiry" ? kind : kind === "other" ? "trade" : "assignment",
-    time: null,
-    close_price: null,
-    effect: null,
     quantity: kind === "cash_settlement" ? 0 : (quantity ?? 0),
     commission,
     commission_currency: event.currency,
-    taxes: null,
     net_cash: sum([proceeds, commission]),
-    cost_basis: null,
     // This section gives 0 whatever the gain was.
     realized_pnl: null,
-    reinvested: false,
-    order_id: null,
-    combo_id: null,
-    cancellation: false,
-    cancels_id: null,
-    cancels_trade_id: null,
-    lots: [],
-    washes: [],
   };
 }
 

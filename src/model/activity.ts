@@ -230,6 +230,25 @@ export const activitySchema = z.object({
   rates: z.array(rateSchema),
 });
 
+/** The fields that a trade has only where it is a row of IBKR's Trades. */
+export const BLANK_TRADE = {
+  time: null,
+  close_price: null,
+  effect: null,
+  taxes: null,
+  cost_basis: null,
+  realized_pnl: null,
+  reinvested: false,
+  trade_id: null,
+  order_id: null,
+  combo_id: null,
+  cancellation: false,
+  cancels_id: null,
+  cancels_trade_id: null,
+  lots: [],
+  washes: [],
+} satisfies Partial<Trade>;
+
 export type Section = (typeof SECTIONS)[number];
 export type Trade = z.infer<typeof tradeSchema>;
 export type StatedClosedLot = z.infer<typeof closedLotSchema>;

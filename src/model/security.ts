@@ -1,6 +1,6 @@
 import type { CorporateAction } from "./activity.ts";
 import type { Instrument } from "./instrument.ts";
-import { symbolKey, tickerOfSymbol, underlyingNames } from "./instrument.ts";
+import { isPricedInPercent, symbolKey, tickerOfSymbol, underlyingNames } from "./instrument.ts";
 import { commaSeparated, groupBy, memoize } from "./lists.ts";
 import { plainTicker } from "./option-symbol.ts";
 
@@ -8,6 +8,8 @@ import { plainTicker } from "./option-symbol.ts";
 export interface Security {
   /** Today's ticker. */
   symbol: string;
+  /** The name of a bond or a bill, whose symbol can be a bare CUSIP. */
+  name?: string | null;
   currency: string | null;
   /** Every ticker that it has had, in plain form. */
   tickers: Set<string>;
@@ -103,9 +105,11 @@ export function securityFinder(seen: Iterable<Instrument>, actions: CorporateAct
     if (isTender && !byId.has(to.conid)) placeholders.add(to.conid);
     byId.set(from.conid, security).set(to.conid, security);
   }
-  for (const instrument of seen)
-    if (instrument.conid && !instrument.option)
-      learn(instrument.symbol, instrument.conid, instrument.currency, isShares(instrument));
+  for (const instrument of seen) {
+    if (!instrument.conid || instrument.option) continue;
+    const security = learn(instrument.symbol, instrument.conid, instrument.currency, isShares(instrument));
+    if (isPricedInPercent(instrument.asset_class)) security.name ??= instrument.description;
+  }
   for (const { from, to } of swaps.filter(({ from }) => from.option)) options.set(to.conid, place(from));
 
   return { place, named: (symbol: string, currency: string | null) => byName.get(nameKey(symbol, currency)) };

@@ -48,7 +48,7 @@ export function freshness(head: Head, { currency, hasGaps, failures }: State) {
 }
 
 /** `isAllClear` is false when something was not checked, or the header already has a fault. */
-export function attention(notices: Notice[], most: number, isAllClear: boolean) {
+export function attention(notices: Notice[], most: number, isAllClear: boolean, about?: string) {
   const item = ({ severity, subject, text }: Notice) =>
     h(
       "li",
@@ -63,7 +63,7 @@ export function attention(notices: Notice[], most: number, isAllClear: boolean) 
   return h(
     "section",
     { id: "attention" },
-    h("h2", null, "Needs attention"),
+    h("h2", null, "Needs attention", about && h("small", null, sentence(about))),
     h("ul", { class: "alerts" }, notices.slice(0, most).map(item)),
     notices.length > most && note(`Left out: ${countBySeverity(notices.slice(most))}. See \`show summary --json\`.`),
   );

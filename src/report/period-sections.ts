@@ -93,7 +93,7 @@ export function resultsSection(data: Dataset, account: string | undefined, perio
     parts: ["Dividends", "Shares", "Options"],
     rows: rows
       .filter((row) => largest.has(row))
-      .map((row) => ({ label: row.symbol, total: row.gain, values: [row.dividends, row.share_gain, row.option_gain] })),
+      .map((row) => ({ label: row.label, total: row.gain, values: [row.dividends, row.share_gain, row.option_gain] })),
   };
   return {
     title: "Results by holding",

@@ -58,9 +58,10 @@ export function contentOf(data: Dataset, given: PageQuestion) {
     ...(ledger ? [washSection(data, account)] : []),
     ...(overview ? holdingsSections(data, account) : [noHoldings()]),
   ];
+  const afterPeriod = isPast ? `as of ${longDate(head.as_of)}, after this period` : undefined;
   const dated = (section: Section): Section => ({
     ...section,
-    about: `as of ${longDate(head.as_of)}, after this period`,
+    about: afterPeriod,
   });
   const sections = [
     ...(overview && !isPast ? [weekSection(data, account)] : []),
@@ -70,6 +71,7 @@ export function contentOf(data: Dataset, given: PageQuestion) {
   ];
   return {
     head,
+    afterPeriod,
     accounts: scope.accounts,
     currency: journal.currency,
     hasLedger: ledger !== undefined,

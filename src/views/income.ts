@@ -120,7 +120,7 @@ export const income = view({
           track("Net premium", (row) => row.premium_net),
         ],
       },
-      sumsTable("by_symbol", "Symbol", answer.by_symbol, (row) => row.symbol ?? "(none)"),
+      sumsTable("by_symbol", "Symbol", answer.by_symbol, (row) => row.label ?? "(none)"),
       table(
         "dividends_due",
         dividends_due ?? [],

@@ -27,8 +27,10 @@ const ORDERS = {
 };
 
 function totalsOf(lots: ValuedLot[], currency: string) {
-  const losing = lots.filter(({ row, gain }) => row.taxable && (gain ?? -1) < 0);
-  const parts = losing.map(({ gain, washed, inHousehold }) => inHousehold(plus(gain, washed)));
+  const losing = lots.filter(({ row, gain, isKnown }) => row.taxable && (!isKnown || (gain ?? -1) < 0));
+  const parts = losing.map(({ gain, washed, isKnown, inHousehold }) =>
+    isKnown ? inHousehold(plus(gain, washed)) : null,
+  );
   return {
     currency,
     harvestable: toCents(totalOf(parts, (part) => part)),
@@ -89,6 +91,7 @@ export const lots = view({
       .sort((a, b) => ORDERS[sort](a, b) || compareText(a.row.symbol, b.row.symbol));
 
     const undated = all.filter(({ row }) => row.taxable && isUndated(row)).length;
+    const unrated = listed.filter(({ row, isKnown }) => row.taxable && row.gain !== null && !isKnown);
     const unseen = unseenAccounts(journal, today).map(accountName);
     const untyped = shown.filter(({ tax_class }) => tax_class === "unknown").map(accountName);
     const notes = [
@@ -96,8 +99,8 @@ export const lots = view({
         `The ledger lacks trades of the last 30 days for ${some(unseen, "account").join(", ")}, so a purchase there may wash a loss that shows no risk.`,
       all.some(({ row }) => row.averaged) &&
         'Some costs are averages, in which a losing lot can hide. Tick "Lot" under Open Positions in the Flex query.',
-      all.some(({ row }) => row.taxable && row.gain !== null && row.gain_usd === null) &&
-        "Where the gain in dollars is unknown, the total takes the cost at today's rate and not at that of the purchase.",
+      unrated.length > 0 &&
+        `A US return converts a lot's cost at the rate of its purchase, which is not stored for ${some(distinct(unrated.map(({ row }) => row.opened_on ?? "undated lots")), "day").join(", ")}. \`run --from DAY --to DAY\` fetches a day.`,
       until && undated > 0 && `Left out, with no known day of turning long term: ${counted(undated, "lot")}.`,
       untyped.length > 0 &&
         `Not known to be taxable, and so not in the total: ${some(untyped, "account").join(", ")}. Set \`tax_type\` in the config.`,

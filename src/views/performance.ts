@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { dailyPerformance, type Performance, performanceOf } from "../analysis/performance/performance.ts";
+import { dailyPerformance, performanceOf } from "../analysis/performance/performance.ts";
 import type { Returns } from "../analysis/performance/returns.ts";
 import { benchmarkSeries } from "../analysis/results/benchmark.ts";
 import { resultsOf } from "../analysis/results/results.ts";
-import { resultsSchema } from "../analysis/results/schema.ts";
+import { type Results, resultsSchema } from "../analysis/results/schema.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Day } from "../model/dates.ts";
 import { keysOf, text } from "../model/fields.ts";
@@ -45,7 +45,7 @@ function walkLine({ start_value, net_flows, joined_or_left, market, income, cost
 }
 
 /** Only the groups that no other row repeats. */
-const groupRows = ({ accounts, by_tax_type }: Omit<Performance, "by_month">) =>
+const groupRows = ({ accounts, by_tax_type }: Results) =>
   Object.entries(by_tax_type)
     .filter(([, group]) => group.accounts > 1 && group.accounts < accounts.length)
     .filter(([type, group]) => !type.endsWith("_ira") || group.accounts !== by_tax_type.iras?.accounts)
@@ -105,7 +105,7 @@ export const performance = view({
         ["Start", "money", (row) => row.start_value, "minor"],
         ["Net deposits", "gain", (row) => row.net_flows, "minor"],
         ["Gain", "gain", (row) => row.gain],
-        ["By options", "gain", (row) => (hasOptions && "option_gain" in row ? row.option_gain : undefined), "minor"],
+        ["By options", "gain", (row) => (hasOptions ? row.option_gain : undefined), "minor"],
         ["End", "money", (row) => row.end_value],
         ["Return", "return", (row) => row.twr],
         ["IBKR's", "return", (row) => row.stated, "minor"],

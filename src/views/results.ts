@@ -48,7 +48,7 @@ const GAIN_COLUMNS: [string, Format, (row: Gain) => Cell, "minor"?][] = [
   ["Won", "number", (row) => (row.options_closed ? row.options_won : undefined), "minor"],
 ];
 
-const nameOf = ({ symbol, includes }: { symbol: string; includes: string[] }) => [symbol, ...includes].join(" + ");
+const nameOf = ({ label, includes }: { label: string; includes: string[] }) => [label, ...includes].join(" + ");
 
 function restLine({ by_symbol, unattributed, results: { interest, fees, other } }: Answer): string | false {
   const unknown = by_symbol?.filter(({ gain }) => gain === null) ?? [];

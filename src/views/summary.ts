@@ -4,6 +4,7 @@ import { performanceHeadline } from "../analysis/performance/performance.ts";
 import { returnsSchema } from "../analysis/performance/returns.ts";
 import type { Day } from "../model/dates.ts";
 import { day, list, number } from "../model/fields.ts";
+import { isTradingDay } from "../model/holidays.ts";
 import { isPricedInPercent, symbolMatcher } from "../model/instrument.ts";
 import { counted, inWords, money, signedMoney, signedPercent, symbolLabel } from "../model/labels.ts";
 import { pick } from "../model/lists.ts";
@@ -148,7 +149,7 @@ export const summary = view({
       lines("day", [
         day &&
           day.gain !== null &&
-          `On ${day.date} the gain was ${signedMoney(day.gain)}, or ${signedPercent(day.twr)}, leaving out deposits.`,
+          `On ${day.date}${isTradingDay(day.date) ? "" : ", with US markets closed,"} the gain was ${signedMoney(day.gain)}, or ${signedPercent(day.twr)}, leaving out deposits.`,
       ]),
       accountsTable(accounts),
       table("by_tax_type", Object.entries(totals.by_tax_type), [

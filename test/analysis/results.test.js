@@ -48,6 +48,7 @@ describe("a call that is assigned under the market", () => {
   test("gives up the rise over its strike", async () => {
     const w = await played(story, ["2026-03-31"]);
     const answer = performance(w);
+    expect(answer.by_tax_type.taxable.option_gain).toBe(answer.totals.option_gain);
     // The shares rose by 8 each. The calls brought 300 and gave up 4 a share. Each order cost 1.
     const option = { option_gain: -501, given_up: 800, options_closed: 1, options_won: 0 };
     expect(answer).toMatchObject({
@@ -220,6 +221,14 @@ describe("from one snapshot to the next", () => {
     expect(await between([10_000, 10_000, held("ESM6", 1, 5000, future)], closing, { trades })).toMatchObject({
       by_symbol: [{ symbol: "ESM6", share_gain: 798 }],
       unattributed: 0,
+    });
+  });
+
+  test("a bill has its name beside its CUSIP", async () => {
+    const bill = (price) =>
+      held("912797AB1", 1000, price, { assetCategory: "BILL", description: "B 06/04/26", positionValue: price * 10 });
+    expect(await between([0, 980, bill(98)], [0, 990, bill(99)], {})).toMatchObject({
+      by_symbol: [{ symbol: "912797AB1", label: "B 06/04/26", gain: 10 }],
     });
   });
 

@@ -8,7 +8,7 @@ import { coverageLine } from "../../src/views/shared/envelope.ts";
 import { gapsBlock } from "../../src/views/shared/gaps.ts";
 import { deposit, nav, option, rate, trade } from "../support/activity.js";
 import { journalOf } from "../support/journal.js";
-import { statement } from "../support/xml.js";
+import { read, shares, statement } from "../support/xml.js";
 
 const cash = (startingCash, endingCash) => ({ cashRows: [{ currency: "USD", startingCash, endingCash }] });
 const span = (from, date, more) =>
@@ -50,6 +50,19 @@ describe("coverage", () => {
     expect(coverageLine(covering(journal))).toContain("cash cannot be checked");
     expect(gapsBlock(covering(journal)).lines).toEqual([expect.stringContaining("Tick Starting Cash")]);
     expect(covering(journal, "mtd").covered).toBe(true);
+  });
+
+  test("a statement of one day that opens without cash is of a new account only if nothing was held", () => {
+    const coveredWith = (trades) => {
+      const xml = span("20260331", "20260331", {
+        ...EMPTY,
+        positions: [shares("KO", 100)],
+        trades,
+        cashTransactions: trades.map(() => deposit("20260331", 6000)),
+      });
+      return covering(journalOf(xml, { snapshots: read(xml) })).covered;
+    };
+    expect([coveredWith([]), coveredWith([trade("20260331", "KO", 100, 60)])]).toEqual([false, true]);
   });
 
   test("a hole is named by its weekdays, with the command that fills it", () => {

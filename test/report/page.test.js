@@ -75,6 +75,13 @@ test("a ledger with no positions has its returns and events, and says why there 
   expect(html).toContain("Options, cover and cash were not checked");
 });
 
+test("the page of a past period starts with that period, and dates today's warnings", async () => {
+  const xml = activityXml(crowdedBooks(["ABC"]), CROWDED).replace(/<OpenPositions>.*<\/OpenPositions>/s, "");
+  const html = renderPage((await imported(xml)).reader(), { period: "2026-12" });
+  expect(titles(html)[0]).toBe("Value and return");
+  expect(html).toMatch(/Needs attention<small>as of Jan 4, 2027, after this period/i);
+});
+
 test("missing days break the line, leave the return unknown, and are named", async () => {
   const xml = activityXml(crowdedBooks(["ABC"]), { ...CROWDED, to: "2026-12-11" }, { ...CROWDED, from: "2026-12-23" });
   const html = renderPage((await imported(xml)).reader());

@@ -31,6 +31,15 @@ describe("show lots", () => {
     expect(() => ask("lots", { long_term_within: -1 })).toThrow(/cannot be/);
   });
 
+  test("has no total while the rate of a foreign purchase is not stored", async () => {
+    const euros = { currency: "EUR", fxRateToBase: 1.1, costBasisPrice: 55 };
+    const positions = [...HOLDING, shares("EURO", 100, euros), lot("EURO", 100, "20190305", euros)];
+    expect((await imported({ ...TAXABLE, positions }))("lots")).toMatchObject({
+      totals: { harvestable: null, harvestable_known: -1200 },
+      notes: expect.arrayContaining([expect.stringContaining("not stored for 2019-03-05")]),
+    });
+  });
+
   test("harvests a lot in euros by its loss in dollars", async () => {
     const euros = (fxRateToBase) => ({ currency: "EUR", fxRateToBase, costBasisPrice: 48 });
     const positions = [shares("XYZ", 100, euros(1.1)), lot("XYZ", 100, "20260120", euros(1.1))];

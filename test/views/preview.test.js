@@ -266,6 +266,16 @@ test("a collar's put expires when its call is assigned", async () => {
   expect(if_assigned).toMatchObject({ gain: 2520, short_term: -80, long_term: 2600, profit: 520, return: 0.104 });
 });
 
+test("a collar's put restarts the holding period of the shares that its call delivers", async () => {
+  const w = await imported([{ cash: 1000, positions: held("XYZ", 50, [100, "20260120", 30]) }]);
+  const call = "sell 1 XYZ Feb 19 55 call at 1";
+  expect(w.preview(call).if_assigned).toMatchObject({ short_term: 0, long_term: 2600 });
+  expect(w.preview(`${call}, buy 1 XYZ Feb 19 45 put at .8`).if_assigned).toMatchObject({
+    short_term: 2520,
+    long_term: 0,
+  });
+});
+
 test("on Monday, the cash behind a put that lapsed on another stock is free", async () => {
   const lapsed = contract("ABC", -1, { right: "P", strike: 55, expiry: "20261231" });
   const w = await imported([{ ...ROTH, positions: [shares("ABC", 10, { markPrice: 60 }), lapsed] }]);

@@ -73,6 +73,7 @@ export const incomeSchema = z.object({
   by_symbol: list(
     z.object({
       symbol: maybeText("For options, the underlying. Null for interest and the like."),
+      label: maybeText("The symbol, or the name of a bond or a bill."),
       ...sumsSchema.shape,
     }),
     "Largest total first. A symbol with nothing but commissions is left out.",
@@ -223,7 +224,7 @@ export function incomeOf(journal: Journal, asked: SymbolScope) {
     })),
     by_symbol: [...groupBy(items, ({ entry }) => entry.security?.symbol ?? null)]
       .filter(([, own]) => own.some(({ field }) => field !== "commissions"))
-      .map(([symbol, own]) => ({ symbol, ...sumsOf(own, scope) }))
+      .map(([symbol, own]) => ({ symbol, label: own[0].entry.security?.name ?? symbol, ...sumsOf(own, scope) }))
       .sort((a, b) => (b.total ?? 0) - (a.total ?? 0) || compareText(a.symbol, b.symbol)),
   };
   return { ...coverage, ...income };

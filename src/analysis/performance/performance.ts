@@ -139,6 +139,9 @@ function statedReturn(statements: Statement[], period: Period): Amount {
   return index === undefined ? null : fraction(index - 1);
 }
 
+export const isInGroup = ({ tax_type, tax_class }: Account, group: string): boolean =>
+  group === "iras" ? tax_class === "ira" : tax_type === group;
+
 export function performanceOf(journal: Journal, scope: Scope) {
   const coverage = coverageOfReturns(journal, scope);
   const { period } = coverage;
@@ -163,9 +166,7 @@ export function performanceOf(journal: Journal, scope: Scope) {
   });
 
   const groups = GROUPS.flatMap((group) => {
-    const isInGroup = ({ tax_type, tax_class }: Account) =>
-      group === "iras" ? tax_class === "ira" : tax_type === group;
-    const own = members.map(({ account }) => account).filter(isInGroup);
+    const own = members.map(({ account }) => account).filter((account) => isInGroup(account, group));
     return own.length > 0 ? [[group, { ...returnsOf(valuationOf(own), period), accounts: own.length }] as const] : [];
   });
   const start = ledgerStart(scope.accounts, SECTIONS) ?? END;

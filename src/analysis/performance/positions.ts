@@ -13,7 +13,7 @@ import { byPosition, type Placement } from "../../model/security.ts";
 import type { Unknown } from "../../model/unknown.ts";
 
 /** What an account held of one instrument at a close. */
-export interface Position extends Placement {
+export interface PositionAtClose extends Placement {
   instrument: Instrument;
   quantity: number;
   /** Undefined if no snapshot of that day is stored, so that it has no price. */
@@ -38,7 +38,7 @@ export const pricedOn = (account: JournalAccount, day: Day, holding: Holding): P
 });
 
 /** Whether the positions of one day are also those of another, with only a weekend or a US holiday between the two. */
-function isSameClose(account: JournalAccount, [first, last]: [Day, Day], held: Position[]): boolean {
+function isSameClose(account: JournalAccount, [first, last]: [Day, Day], held: PositionAtClose[]): boolean {
   if (weekdayOnOrBefore(last) <= first) return true;
   if (entriesOf(account).some((one) => one.quantity !== 0 && first < one.reportedOn && one.reportedOn <= last))
     return false;
@@ -50,7 +50,7 @@ function isSameClose(account: JournalAccount, [first, last]: [Day, Day], held: P
 const snapshotPositions = (journal: Journal) =>
   memoize((account: JournalAccount) =>
     memoize((day: Day) =>
-      account.snapshotOn(day)?.positions.flatMap((holding): Position | [] => {
+      account.snapshotOn(day)?.positions.flatMap((holding): PositionAtClose | [] => {
         if (holding.asset_class === "forex") return [];
         const { security, position } = journal.place(holding);
         return { security, position, instrument: holding, quantity: holding.quantity, holding };
@@ -59,7 +59,7 @@ const snapshotPositions = (journal: Journal) =>
   );
 
 /** The positions in the snapshot of a close. Undefined if there is none. */
-export function storedPositions(journal: Journal, account: JournalAccount, day: Day): Position[] | undefined {
+export function storedPositions(journal: Journal, account: JournalAccount, day: Day): PositionAtClose[] | undefined {
   const index = countWhile(account.snapshotDays, (other) => other < day);
   for (const stored of [account.snapshotDays[index], account.snapshotDays[index - 1]]) {
     if (!stored || (stored !== day && tradingDayOnOrBefore(stored) !== tradingDayOnOrBefore(day))) continue;
@@ -70,13 +70,13 @@ export function storedPositions(journal: Journal, account: JournalAccount, day: 
 }
 
 /** The changes that some entries made to positions, with the opposite sign. */
-const undone = (entries: Entry[]): Position[] =>
+const undone = (entries: Entry[]): PositionAtClose[] =>
   entries.flatMap(({ security, position, instrument, quantity }) =>
     security && instrument && quantity !== 0 ? { security, position, instrument, quantity: -quantity } : [],
   );
 
 /** Adds up the quantities of each position, and drops those that come to nothing. */
-const netted = (parts: Position[]): Position[] =>
+const netted = (parts: PositionAtClose[]): PositionAtClose[] =>
   byPosition(parts, (part) => part)
     .map((same) => {
       const [{ security, position, instrument }] = same;
@@ -85,14 +85,18 @@ const netted = (parts: Position[]): Position[] =>
     .filter(({ quantity }) => !isNothing(quantity));
 
 /** What is held at the end beyond the opening positions and the entries between. */
-export const unaccounted = (opening: Position[], entries: Entry[], closing: Position[]): Position[] =>
+export const unaccounted = (
+  opening: PositionAtClose[],
+  entries: Entry[],
+  closing: PositionAtClose[],
+): PositionAtClose[] =>
   netted([...opening.map((held) => ({ ...held, quantity: -held.quantity })), ...undone(entries), ...closing]);
 
 /**
  * What an account held at a close. Without a snapshot of that day it is worked back from the next one, which gives no
  * prices but shows which are needed. Undefined if even that cannot be done.
  */
-export function positionsOn(journal: Journal, account: JournalAccount, day: Day): Position[] | undefined {
+export function positionsOn(journal: Journal, account: JournalAccount, day: Day): PositionAtClose[] | undefined {
   const stored = storedPositions(journal, account, day);
   if (stored) return stored;
   const next = account.snapshotDays.find((other) => other > day);

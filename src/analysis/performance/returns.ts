@@ -72,8 +72,8 @@ export const fraction = (rate: number | null): Amount => ratio(rate, 1);
 
 /** A weekend has Friday's close, unless a statement gave it one of its own. */
 function closesAround({ values }: Valuation, { from, to }: Period): [start: Day, end: Day] {
-  const closeOn = (day: Day): Day => (values.has(day) || isWeekday(day) ? day : closeOn(addDays(day, -1)));
-  return [closeOn(addDays(from, -1)), closeOn(to)];
+  const lastClose = (day: Day): Day => (values.has(day) || isWeekday(day) ? day : lastClose(addDays(day, -1)));
+  return [lastClose(addDays(from, -1)), lastClose(to)];
 }
 
 /** The closes that a period runs between, cut to the accounts' lives. Undefined if none of them was there. */

@@ -1,6 +1,7 @@
 import type { JournalAccount } from "../../journal/account.ts";
 import type { Journal } from "../../journal/journal.ts";
 import type { StatedClosedLot, Trade } from "../../model/activity.ts";
+import { BLANK_TRADE } from "../../model/activity.ts";
 import type { Day } from "../../model/dates.ts";
 import { instrumentKey } from "../../model/instrument.ts";
 import { type Lot, newLot, takeLots } from "../../model/lots.ts";
@@ -121,6 +122,7 @@ export function fill(paper: PaperAccount, order: Order): PaperAccount {
   if (opened > 0) lots.push({ ...newLot(opened, cost, date), openingId: id });
 
   const row: Trade = {
+    ...BLANK_TRADE,
     account_id: account.account_id,
     id,
     // The paper positions keep the date of the real ones, and every row is in them.
@@ -134,7 +136,6 @@ export function fill(paper: PaperAccount, order: Order): PaperAccount {
     effect: closed === 0 ? "open" : opened === 0 ? "close" : "both",
     quantity,
     price,
-    close_price: null,
     proceeds: cash,
     commission: 0,
     commission_currency: instrument.currency,
@@ -147,15 +148,7 @@ export function fill(paper: PaperAccount, order: Order): PaperAccount {
       ),
     ),
     realized_pnl: quantityOf(taken) === closed ? sum(closedLots.map((lot) => lot.realized_pnl)) : null,
-    reinvested: false,
-    trade_id: null,
-    order_id: null,
-    combo_id: null,
-    cancellation: false,
-    cancels_id: null,
-    cancels_trade_id: null,
     lots: closedLots,
-    washes: [],
   };
   const left = addQuantity(before, quantity);
   const after = left === 0 ? [] : [holdingOf(instrument, left, lots, instrument.price || price)];

@@ -15,6 +15,7 @@ import { isSection1256, sixtyForty } from "../../model/section-1256.ts";
 import { realizedIn } from "../gains/realized.ts";
 import type { TaxLot } from "../tax-lots/tax-lots.ts";
 import { taxLotsByHistory } from "../tax-lots/tax-lots.ts";
+import { onlyCertain } from "../wash-sales/replacements.ts";
 import type { Preview } from "./schema.ts";
 import type { Situation } from "./situation.ts";
 
@@ -36,7 +37,7 @@ function taxLotsClosed(journal: Journal, entry: Entry): Closed[] {
     security?.isStock &&
     account.tax_class !== "ira" &&
     journal.book(security).histories.find((one) => one.account === account);
-  return (history ? journal.cached(taxLotsByHistory)(history).closed(entry) : []).map((lot) => ({
+  return (history ? journal.cached(taxLotsByHistory)(history).closed(entry) : []).map(onlyCertain).map((lot) => ({
     entry,
     quantity: -Math.sign(quantity) * lot.quantity,
     openedOn: lot.openedOn,

@@ -99,7 +99,7 @@ export function protectivePut({ situation, stock, legs, today }: Stake): Caution
   if (!held || held.quantity < 0 || account.tax_class === "ira" || !legs.some(isProtective)) return [];
   const lots = taxLotsOf(situation.journal(), account.account_id, held) ?? [];
   const exposed = quantityOf(lots.filter((lot) => lot.openedOn !== today && termOfLot(lot, today) !== "long"));
-  const message = `The account has ${counted(exposed, `${stock.symbol} share`)} not known to be long term. For those that the put protects, the holding period starts again when it ends, which the terms here do not count.`;
+  const message = `The account has ${counted(exposed, `${stock.symbol} share`)} not known to be long term. For those that the put protects, the holding period starts again when it ends.`;
   return exposed > 0 ? [{ code: "holding_period", message, amount: null }] : [];
 }
 

@@ -12,7 +12,14 @@ import type { Period } from "../../model/period.ts";
 import { atClose } from "../../model/rates.ts";
 import { type Security, SHARES } from "../../model/security.ts";
 import type { Unknown } from "../../model/unknown.ts";
-import { closeOn, type Position, positionsOn, pricedOn, pricesMissing, unaccounted } from "../performance/positions.ts";
+import {
+  closeOn,
+  type PositionAtClose,
+  positionsOn,
+  pricedOn,
+  pricesMissing,
+  unaccounted,
+} from "../performance/positions.ts";
 import { givenUpBy, proceedsOf } from "./amounts.ts";
 
 /* Splits one account's gain among its securities. A position's gain is its change in value plus the cash that it brought. */
@@ -73,7 +80,13 @@ function fromGaps({ account, from, to }: AccountPeriod): Part[] {
 }
 
 /** The values at a close. Those at the start count against the gain. */
-function fromValues(journal: Journal, account: JournalAccount, held: Position[] | undefined, date: Day, end: Day) {
+function fromValues(
+  journal: Journal,
+  account: JournalAccount,
+  held: PositionAtClose[] | undefined,
+  date: Day,
+  end: Day,
+) {
   const when = { account_id: account.account_id, date };
   const missing = { amount: null, unknown: pricesMissing(account, date) };
   if (!held) return (["shares", "options"] as const).map((source): Part => ({ security: null, source, ...missing }));
@@ -124,7 +137,7 @@ function fromEntry(journal: Journal, entry: Entry, end: Day): Part[] {
 }
 
 /** A position that the entries do not account for would show as a gain or a loss of its whole value. */
-function fromDifferences(opening: Position[], entries: Entry[], closing: Position[], end: Day): Part[] {
+function fromDifferences(opening: PositionAtClose[], entries: Entry[], closing: PositionAtClose[], end: Day): Part[] {
   const hasOptions = (security: Security) =>
     [...opening, ...entries, ...closing].some((one) => one.security === security && one.position !== SHARES);
   return (

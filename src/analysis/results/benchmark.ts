@@ -14,7 +14,7 @@ import { isNamed, type Security, SHARES } from "../../model/security.ts";
 import { explained, reasonFields, type Unknown } from "../../model/unknown.ts";
 import {
   closeOn,
-  type Position,
+  type PositionAtClose,
   positionsOn,
   pricedOn,
   pricesMissing,
@@ -68,7 +68,7 @@ function firstBreak(entries: Entry[], start: Day, end: Day): Day | undefined {
 function pricesOf(journal: Journal, security: Security) {
   const { entries = [], held = [] } = journal.securities().get(security) ?? {};
   const holders = distinct([...held, ...entries].map(({ account }) => account));
-  const isIt = (position: Position) => position.security === security && position.position === SHARES;
+  const isIt = (position: PositionAtClose) => position.security === security && position.position === SHARES;
   const converted = (price: Amount, priced: Priced) => fromMicros(journal.rates.convert(toMicros(price), priced));
   return {
     holders,

@@ -7,6 +7,7 @@ import { minus, sum } from "../../model/money.ts";
 import { monthsOf, overlap, type Period } from "../../model/period.ts";
 import type { Security } from "../../model/security.ts";
 import type { Performance } from "../performance/performance.ts";
+import { isInGroup } from "../performance/performance.ts";
 import {
   type AccountPeriod,
   type Contribution,
@@ -60,7 +61,13 @@ function bySymbol(parts: Contribution[], holdingOf: HoldingOf): HoldingResult[] 
   const rows = [...groupBy(parts, ({ security }) => security && holdingOf(security)[0])].flatMap(([security, own]) => {
     if (!security) return [];
     const includes = holdingOf(security).slice(1);
-    return { symbol: security.symbol, includes: includes.map(({ symbol }) => symbol), ...gainOf([...own, ...shared]) };
+    const { symbol, name } = security;
+    return {
+      symbol,
+      label: name ?? symbol,
+      includes: includes.map((one) => one.symbol),
+      ...gainOf([...own, ...shared]),
+    };
   });
   const size = ({ gain }: Gain) => gain ?? -Number.MAX_VALUE;
   return rows.sort((a, b) => size(b) - size(a) || compareText(a.symbol, b.symbol));
@@ -92,7 +99,7 @@ export function resultsOf(
   scope: Scope,
   returns: Returns,
   asked: { symbol?: string; benchmark?: string },
-): Omit<Results, "periods" | "by_tax_type" | "warnings"> {
+): Omit<Results, "periods" | "warnings"> {
   const { totals } = returns;
   const periods = periodsOf(scope, returns);
   const { own, inTransit, holdingOf } = split(journal, scope, periods);
@@ -106,12 +113,22 @@ export function resultsOf(
   const unattributed = minus(totals.gain, all.gain);
   const [interest, fees] = [amountOf(parts, "interest"), amountOf(parts, "fees")];
   const byAccount = groupBy(own, ({ account }) => account.account_id);
+  const accounts = returns.accounts.map((row) => ({
+    ...row,
+    ...optionFigures(gainOf(byAccount.get(row.account_id) ?? [])),
+  }));
   return {
     totals: { ...totals, ...optionFigures(all) },
-    accounts: returns.accounts.map((row) => ({
-      ...row,
-      ...optionFigures(gainOf(byAccount.get(row.account_id) ?? [])),
-    })),
+    accounts,
+    by_tax_type: Object.fromEntries(
+      Object.entries(returns.by_tax_type).map(([group, row]) => {
+        const members = new Set(
+          periods.filter(({ account }) => isInGroup(account, group)).map(({ account }) => account.account_id),
+        );
+        const rows = accounts.filter(({ account_id }) => members.has(account_id));
+        return [group, { ...row, option_gain: sum(rows.map(({ option_gain }) => option_gain)) }];
+      }),
+    ),
     by_month: months?.map(({ row }) => row) ?? returns.by_month,
     by_symbol: bySymbol(shown, holdingOf),
     unattributed,

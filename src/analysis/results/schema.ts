@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { amount, day, list, text } from "../../model/fields.ts";
+import { amount, day, keyed, list, text } from "../../model/fields.ts";
+import { pick } from "../../model/lists.ts";
 import { reasonFields } from "../../model/unknown.ts";
 import { performanceSchema } from "../performance/performance.ts";
 import { benchmarkSchema } from "./benchmark.ts";
@@ -28,6 +29,7 @@ const gainSchema = z.object({
 const symbol = text("Today's ticker. An option counts under its underlying.");
 const holdingSchema = z.object({
   symbol,
+  label: text("The symbol, or the name of a bond or a bill."),
   includes: list(
     z.string(),
     "Securities that a merger or a spin-off joined to it. Their results cannot be told apart.",
@@ -42,11 +44,12 @@ const holdingMonthSchema = z.object({
   ...gainSchema.shape,
 });
 
-const { totals, accounts, by_month } = performanceSchema.shape;
+const { totals, accounts, by_tax_type, by_month } = performanceSchema.shape;
 
 export const resultsSchema = performanceSchema.extend({
   totals: totals.extend(optionFields).describe(totals.description ?? ""),
   accounts: list(accounts.element.extend(optionFields), accounts.description ?? ""),
+  by_tax_type: keyed(by_tax_type.valueType.extend(pick(optionFields, "option_gain")), by_tax_type.description ?? ""),
   by_month: list(
     z.union([by_month.element, holdingMonthSchema]),
     "The accounts together, oldest first. With `symbol`, the rows are that holding's, with the amounts of `by_symbol`.",

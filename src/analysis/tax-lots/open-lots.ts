@@ -34,6 +34,7 @@ import { purchasesAround } from "../wash-sales/purchases.ts";
 import type { HypotheticalSale, OpenLot, WashedPart } from "../wash-sales/what-if.ts";
 import { washedBy } from "../wash-sales/what-if.ts";
 import { firstClearDay, windowAround } from "../wash-sales/window.ts";
+import { carriedDollars } from "./carried-dollars.ts";
 import { USD } from "./dollars.ts";
 import { taxLotsOf } from "./tax-lots.ts";
 
@@ -57,7 +58,7 @@ export const openLotSchema = z.object({
   ),
   wash_risk: maybeText("What would wash its loss if this lot alone were closed today. Null if nothing known would."),
   loss_at_risk: amount("The part of its loss that this would wash, positive."),
-  washed_loss: amount("The loss that a wash sale carried into it, and that IBKR's cost lacks."),
+  washed_loss: amount("The loss that a wash sale carried into it for certain, and that IBKR's cost lacks."),
   taxable: flag("It is in a taxable account."),
   averaged: flag("IBKR's own lots are not known, so its cost is an average."),
   gain_usd: amount(
@@ -73,6 +74,8 @@ export interface ValuedLot {
   row: OpenLotRow;
   /** In the lot's currency. In a US account it has the change in the rate since the purchase, if that is known. */
   gain: Micros;
+  /** Its gain on a return is known. Otherwise `gain` only serves to sort it. */
+  isKnown: boolean;
   /** The part of its loss that would be washed if all losing lots were closed together. */
   washed: Micros;
   inHousehold(amount: Micros): Micros;
@@ -123,7 +126,20 @@ function lotsOfPosition(journal: Journal, account: AccountSnapshot, position: Po
     const gain = less(proceeds, basis);
     // A future has a result and no cost, so one rate serves.
     const bought = currency === USD || notional !== null ? priced : lot.openedOn && atClose(currency, lot.openedOn);
-    const dollarGain = isAmerican && bought ? less(inDollars(proceeds), inDollars(basis, bought)) : null;
+    const isCarried = currency !== USD && lots.some(({ washedLoss }) => washedLoss);
+    const washed = isCarried
+      ? totalOf(lots, journal.cached(carriedDollars)(journal.place(position).security))
+      : totalOf(lots, ({ washedLoss }) => washedLoss);
+    const paid = bought
+      ? plus(
+          inDollars(
+            totalOf(lots, ({ cost }) => cost),
+            bought,
+          ),
+          washed,
+        )
+      : null;
+    const dollarGain = isAmerican ? less(inDollars(proceeds), paid) : null;
     const taxedGain = (currency === USD ? null : fromDollars(dollarGain)) ?? gain;
     const longTermOn = isMarked || isShort ? null : longTermDayOf(lot);
     const row: OpenLotRow = {
@@ -153,7 +169,8 @@ function lotsOfPosition(journal: Journal, account: AccountSnapshot, position: Po
       scale: position.option ? (position.multiplier ?? 100) : 1,
     };
     const inHousehold = (amount: Micros) => journal.rates.convert(amount, priced);
-    return { row, gain: taxedGain, washed: 0, inHousehold, sale, position };
+    const isKnown = (isAmerican ? dollarGain : gain) !== null;
+    return { row, gain: taxedGain, isKnown, washed: 0, inHousehold, sale, position };
   });
 }
 

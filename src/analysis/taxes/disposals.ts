@@ -12,12 +12,12 @@ import { isWithin } from "../../model/period.ts";
 import { atClose } from "../../model/rates.ts";
 import type { Unknown } from "../../model/unknown.ts";
 import type { Piece, Realized } from "../gains/realized.ts";
+import { carriedDollars } from "../tax-lots/carried-dollars.ts";
 import { closedTaxLots } from "../tax-lots/closed.ts";
 import { inDollars, USD } from "../tax-lots/dollars.ts";
 import { usAccountsOf } from "../wash-sales/jurisdiction.ts";
 import { isSameOrder } from "../wash-sales/match.ts";
 import { windowAround } from "../wash-sales/window.ts";
-import { carriedDollars } from "./foreign-washes.ts";
 
 /** One closed lot, from the broker's gain to the return's. Amounts are in dollars. */
 export interface Disposal {
@@ -73,7 +73,7 @@ function disposalOf(journal: Journal, { entry, closedOn, unknown }: Realized, lo
   const proceeds = (quantity ?? 0) < 0 ? atOpening(less(0, cost)) : atSale(plus(cost, realized) ?? received);
   const carriedIn =
     lot.carriedIn && currency !== USD && security
-      ? journal.cached(carriedDollars)(security)({ opening: lot.opening ?? null, washedLoss: lot.carriedIn })
+      ? journal.cached(carriedDollars)(security)({ opening: lot.opening, washedLoss: lot.carriedIn })
       : (lot.carriedIn ?? 0);
   // A wash sale takes the same share of the loss in dollars as of the loss in the currency of the trade.
   const [loss, dollarLoss] = [less(lot.carriedIn ?? 0, realized), less(carriedIn, plus(brokerGain, currencyGain))];

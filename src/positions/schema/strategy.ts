@@ -20,7 +20,7 @@ export const strategySchema = z.object({
     .describe("Null when what stands behind a short option is not known."),
   legs: list(
     z.string(),
-    "Symbols of its options, with a butterfly's middle one twice. One position can be shared among several strategies.",
+    "Symbols of its options, each as often as its ratio, so a butterfly's middle one twice. One position can be shared among several strategies.",
   ),
   contracts: number("Contracts of each leg."),
   expiry: maybeDay("When its first leg expires."),

@@ -1,16 +1,15 @@
 import type { Entry } from "../../journal/entry.ts";
 import type { Journal } from "../../journal/journal.ts";
-import type { ClosedLot } from "../../journal/lots.ts";
 import { memoize } from "../../model/lists.ts";
 import type { Micros } from "../../model/micros.ts";
 import { less, partOf, plus } from "../../model/micros.ts";
 import { atClose } from "../../model/rates.ts";
 import type { Security } from "../../model/security.ts";
-import { inDollars, USD } from "../tax-lots/dollars.ts";
 import { onlyCertain } from "../wash-sales/replacements.ts";
 import { washesByStock } from "../wash-sales/stocks.ts";
+import { inDollars, USD } from "./dollars.ts";
 
-type Carried = Pick<ClosedLot, "opening" | "washedLoss">;
+type Carried = { opening?: Entry | null; washedLoss: Micros };
 
 /**
  * Wash sales are matched in the currency of the trade, but a replacement takes over the dollars that were disallowed.
@@ -19,7 +18,7 @@ type Carried = Pick<ClosedLot, "opening" | "washedLoss">;
 export const carriedDollars = (journal: Journal) =>
   memoize((security: Security) => {
     const byOpening = new Map<Entry | null, { own: number; dollars: Micros }>();
-    function dollarsIn({ opening, washedLoss }: Carried): Micros {
+    function dollarsIn({ opening = null, washedLoss }: Carried): Micros {
       const carried = byOpening.get(opening);
       return washedLoss && (carried ? partOf(carried.dollars, washedLoss, carried.own) : null);
     }

@@ -1,4 +1,5 @@
 import { optionDirectory } from "../../src/model/option-symbol.ts";
+import { candidatesOf } from "../../src/positions/options/candidates.ts";
 import { buildSnapshot } from "../../src/query/snapshot.ts";
 import { read, statement } from "./xml.js";
 
@@ -18,13 +19,14 @@ export function snapshotOfXml(
     fetched_at: "2027-01-01T14:00:00.000Z",
     raw_files: [],
   }));
-  return buildSnapshot(observations, {
+  const snapshot = buildSnapshot(observations, {
     now: Date.parse("2027-01-01T14:00:00Z"),
     today,
     preferences: { currency, accounts: settings, option_directory: true },
     customerTypeOf: () => undefined,
     rules: { directory, sharesPerContract: new Map(Object.entries(sizes)), keepShares: new Map(Object.entries(keep)) },
   });
+  return { ...snapshot, covered_call_candidates: candidatesOf(snapshot.accounts, today) };
 }
 
 export const snapshotOf = (accounts, options) => snapshotOfXml(statement(...[accounts].flat()), options);

@@ -144,7 +144,14 @@ test.each(["data-v2", "data-v3"])("the folder %s opens whole with its ledger, an
   const figures = () =>
     Promise.all(["performance", "income", "gains", "wash-sales", "activity"].map((view) => show(view, ...december)));
   const expected = [
-    { covered: true, totals: { net_flows: 5000 + 600, gain: 110000 - 100000 - 5600 } },
+    // No day is lacking, but these statements have no Starting Cash to check the rows against.
+    {
+      covered: false,
+      gaps: [],
+      unexplained: [],
+      unchecked: [{ text: expect.stringContaining("Tick Starting Cash") }],
+      totals: { net_flows: 5000 + 600, gain: 110000 - 100000 - 5600 },
+    },
     { totals: { dividends: 100, withholding_tax: -15, interest: 8 * 1.25, premium_collected: 200 } },
     { totals: { long_term: 10419, short_term: -1000 } },
     { found: [{ alias: "Joint", sold_on: "2026-12-10", loss_disallowed: 1000 }] },

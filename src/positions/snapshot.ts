@@ -23,7 +23,7 @@ export interface DecisionContext extends Pick<AccountContext, "rules" | "today" 
 
 /** Makes the decisions about each position, and adds the accounts up. It takes one observation for each account. */
 export function decidePositions(observations: Observation[], context: DecisionContext) {
-  const market = marketOf(observations, context.rules, context.today);
+  const market = marketOf(observations, context.rules);
   const current = currentFrom(observations, context.expectedDate);
   const accounts = observations
     .toSorted((a, b) => compareText(a.account_id, b.account_id))

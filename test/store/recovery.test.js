@@ -9,7 +9,7 @@ import { ask } from "../support/ask.js";
 import { accountsOn, deleteDerived, morningAfter, tickUntil } from "../support/days.js";
 import { codes } from "../support/snapshot.js";
 import { always, MAIN, SPOUSE, world } from "../support/world.js";
-import { shares, statement } from "../support/xml.js";
+import { contract, shares, statement } from "../support/xml.js";
 
 const DAY = "snapshots/2027-01-04.flex_backup.json";
 const rawFiles = (w) => readdirSync(join(w.data, "raw")).map((name) => join(w.data, "raw", name));
@@ -140,6 +140,16 @@ test("a day's file with an unknown code, stale figures or an older version is re
   await w.run();
   expect(ask(w.reader(), "positions", { date: "2027-01-04" }).positions).toMatchObject([{ covered_call_lots: 1 }]);
   expect(readdirSync(join(w.data, "snapshots"))).toHaveLength(2);
+});
+
+test("an old statement gives the same candidates from latest.json as without it", async () => {
+  const w = await world();
+  const positions = [shares("XYZ", 200), contract("XYZ", -1, { expiry: "20261218" })];
+  await w.import(statement({ date: "20261130", positions }));
+  const { candidates } = ask(w.reader(), "covered-calls");
+  expect(candidates).toMatchObject([{ options_listed: true, covered_call_lots_available: 1 }]);
+  rmSync(join(w.data, "latest.json"));
+  expect(ask(w.reader(), "covered-calls").candidates).toEqual(candidates);
 });
 
 test("files and folders of the user's are left alone", async () => {

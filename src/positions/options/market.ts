@@ -1,4 +1,3 @@
-import type { Day } from "../../model/dates.ts";
 import { instrumentKey, isUnnamed } from "../../model/instrument.ts";
 import { groupBy, unanimous } from "../../model/lists.ts";
 import type { Amount } from "../../model/money.ts";
@@ -16,7 +15,7 @@ export interface Market {
   optionsListed(stock: Holding, listing: Listing): boolean | null;
 }
 
-export function marketOf(observations: Observation[], rules: ContractRules, referenceDate: Day): Market {
+export function marketOf(observations: Observation[], rules: ContractRules): Market {
   const joined = new Map<Holding, Contract>();
   const standard: Contract[] = [];
   for (const sameDay of groupBy(observations, (observation) => observation.as_of).values()) {
@@ -27,7 +26,9 @@ export function marketOf(observations: Observation[], rules: ContractRules, refe
         if (!holding.option) continue;
         const contract = find(holding, holding.option);
         joined.set(holding, contract);
-        const current = holding.option.expiry !== null && !isExpired(holding.option.expiry, observation, referenceDate);
+        // The data's own date decides, so that a stored answer and one made on a later day agree.
+        const { expiry } = holding.option;
+        const current = expiry !== null && !isExpired(expiry, observation, observation.as_of);
         if (current && contract.underlying && !contract.adjusted && !contract.mini) standard.push(contract);
       }
     }

@@ -19,7 +19,7 @@ export const newWashSales: Finder<"journal"> = (context) => {
   const fills = entriesIn(journal, newsOf(context)).filter(isFill);
   const reported = new Set<Entry>(fills);
   const period = recentSales(today);
-  const matches = distinct(fills.flatMap(({ security }) => (security?.isStock ? security : [])))
+  const matches = distinct(fills.flatMap(({ security }) => (security?.isWashable ? security : [])))
     .flatMap((security) => journal.cached(washesByStock)(security).matches)
     .filter(({ loss, replacement }) => reported.has(loss.sale) || reported.has(replacement))
     // Every roll at a loss is flagged as an option loss, and a roll is an ordinary day.

@@ -15,6 +15,8 @@ export interface Security {
   tickers: Set<string>;
   /** It is shares or a fund, or it has listed options. Bonds and futures are not stocks. */
   isStock: boolean;
+  /** The wash-sale rule covers it: it is a stock or a bond. */
+  isWashable: boolean;
 }
 
 /** Where an instrument belongs. An option belongs to the security of its underlying. */
@@ -63,13 +65,14 @@ export function securityFinder(seen: Iterable<Instrument>, actions: CorporateAct
   /** By contract id and by symbol, since a query can have contract ids in one section and not in another. */
   const options = new Map<string | null, Placement>();
   const placeholders = new Set<string | null>();
-  const blank = (): Security => ({ symbol: "", currency: null, tickers: new Set(), isStock: false });
+  const blank = (): Security => ({ symbol: "", currency: null, tickers: new Set(), isStock: false, isWashable: false });
 
   /** Gives a security the name, unless it has a better one. A new contract id is a new security. */
-  function learn(symbol: string, conid: string | null, currency: string | null, isStock: boolean): Security {
+  function learn(symbol: string, conid: string | null, { currency, asset_class }: Instrument): Security {
     const known = conid === null ? byName.get(nameKey(symbol, currency)) : byId.get(conid);
     const security = known ?? blank();
-    security.isStock ||= isStock;
+    security.isStock ||= asset_class === "stock" || asset_class === "fund" || asset_class === "option";
+    security.isWashable ||= security.isStock || asset_class === "bond";
     if (security.symbol === symbol) return security;
     if (!security.symbol || !(placeholders.has(conid) || isPlaceholderSymbol(symbol)))
       security.symbol = cleaned(symbol);
@@ -82,17 +85,16 @@ export function securityFinder(seen: Iterable<Instrument>, actions: CorporateAct
 
   /** An adjusted option can get an underlying of its own, with a new id and the adjusted root for a name. */
   function underlyingOf(instrument: Instrument): Security {
-    const { symbol, currency, option, asset_class } = instrument;
+    const { symbol, currency, option } = instrument;
     const conid = option?.underlying_conid ?? null;
     const names = underlyingNames(instrument);
     const named = () => names.map((name) => byName.get(nameKey(name, currency))).find(Boolean);
-    return byId.get(conid) ?? named() ?? learn(names[0] ?? symbol, conid, currency, asset_class === "option");
+    return byId.get(conid) ?? named() ?? learn(names[0] ?? symbol, conid, instrument);
   }
 
   const place = memoize((instrument: Instrument): Placement => {
-    const { symbol, conid, currency } = instrument;
-    if (!instrument.option)
-      return { security: byId.get(conid) ?? learn(symbol, null, currency, isShares(instrument)), position: SHARES };
+    const { symbol, conid } = instrument;
+    if (!instrument.option) return { security: byId.get(conid) ?? learn(symbol, null, instrument), position: SHARES };
     const name = symbolKey(instrument);
     const known = options.get(conid) ?? options.get(name) ?? { security: underlyingOf(instrument), position: name };
     options.set(conid ?? name, known).set(name, known);
@@ -107,7 +109,7 @@ export function securityFinder(seen: Iterable<Instrument>, actions: CorporateAct
   }
   for (const instrument of seen) {
     if (!instrument.conid || instrument.option) continue;
-    const security = learn(instrument.symbol, instrument.conid, instrument.currency, isShares(instrument));
+    const security = learn(instrument.symbol, instrument.conid, instrument);
     if (isPricedInPercent(instrument.asset_class)) security.name ??= instrument.description;
   }
   for (const { from, to } of swaps.filter(({ from }) => from.option)) options.set(to.conid, place(from));

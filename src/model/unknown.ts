@@ -101,8 +101,6 @@ const WORDS = {
     `No account held ${symbol} for a time after ${date}, so a dividend or a split of that time would be missed.`,
   cost_unknown: ({ account_id, date, label }: OnDay & { label: string }) =>
     `IBKR has no cost for ${label}, sold in ${account_id} on ${date}, as after a transfer. Enter the cost in IBKR's portal, then fetch that day again.`,
-  wash_unknown: ({ account_id, date, label }: OnDay & { label: string }) =>
-    `A wash sale changes the gain on ${label}, sold in ${account_id} on ${date}, by an amount that is not worked out for a bond or across currencies.`,
   no_mark: ({ account_id, date, label }: OnDay & { label: string }) =>
     `${label} was open in ${account_id} on ${date}, and its gain at that close is not stored. ${howToFill({ from: date, to: date })}`,
   no_price: (_: object) => "What is still open has no current price. That needs a statement with Open Positions.",

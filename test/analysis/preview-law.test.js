@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { taxLotsByHistory } from "../../src/analysis/tax-lots/tax-lots.ts";
+import { onlyCertain } from "../../src/analysis/wash-sales/replacements.ts";
 import { addDays } from "../../src/model/dates.ts";
 import { termOfLot } from "../../src/model/lots.ts";
 import { about, booksOf, closeOn, ownSumOf, postingsOf, total } from "../laws/expected.js";
@@ -92,7 +93,7 @@ function realizedOn(data, { id, symbol }, day) {
       const taxLots =
         entry.account.tax_class === "ira" || (entry.quantity > 0 && entry.kind !== "trade")
           ? []
-          : journal.cached(taxLotsByHistory)(history).closed(entry);
+          : journal.cached(taxLotsByHistory)(history).closed(entry).map(onlyCertain);
       return taxLots.length > 0
         ? taxLots.map((lot) => ({
             gain: (lot.gain - lot.washedLoss) / 1e6,
@@ -159,10 +160,13 @@ test.each(Array.from({ length: SEEDS }, (_, index) => index + 1))(
         (row) => row.certainty === "stated" && (row.sold_on === day || row.bought_on === day),
       );
       const warned = cautions.filter(({ code, message }) => code === "wash_sale" && message.startsWith("This trade"));
+      // A loss is judged in dollars, and a preview cannot know the next day's rate.
+      const inDollars = (date) => household.rate(currency, date) / household.rate("USD", date);
       // A caution has a floor, and a flagged match has one too.
-      expect(total(warned.map(({ amount }) => amount)) + 100, preview.trade).toBeGreaterThanOrEqual(
-        total(washed.map((row) => row.loss_disallowed)),
-      );
+      if (inDollars(day) === inDollars(to))
+        expect(total(warned.map(({ amount }) => amount)) + 100, preview.trade).toBeGreaterThanOrEqual(
+          total(washed.map((row) => row.loss_disallowed)),
+        );
 
       // After the last statement every stock soars, so calls are assigned and puts expire.
       const outcome = given.at(-1).right === "call" ? if_assigned : if_expired;

@@ -266,20 +266,49 @@ describe("a wash sale", () => {
     // 1,000 euros at 1.30, less 1,020 at 1.10
     ["only in dollars", inEuros(1.3), inEuros(1.1), 102, 178],
     ["on a bond", BOND, BOND, 91, 90],
-  ])("of a loss %s leaves its gain unknown, if a purchase replaced it", async (_, then, now, price, amount) => {
+  ])("of a loss %s is carried into the replacement", async (_, then, now, price, amount) => {
     const trades = [
       trade("20260820", "IT", 10, 100, then),
       ...sale("20260901", "IT", 10, price, "20260820", 1000, now),
     ];
     expect(await yearWith({ trades })).toMatchObject({ schedule_d: { total: -amount } });
-    const replaced = await yearWith({ trades }, { id: "U2", trades: [trade("20260930", "IT", 10, price, now)] });
-    expect(replaced.schedule_d).toMatchObject({ total: null, reason_code: "wash_unknown" });
-    expect(replaced.review).toContainEqual(expect.objectContaining({ code: "possible_wash_sale", amount }));
+    const bought = trade("20260930", "IT", 5, price, now);
+    const replaced = await yearWith({ trades }, { id: "U2", trades: [bought] });
+    expect(replaced.form_8949).toMatchObject([{ code: "W", adjustment: amount / 2, gain: -amount / 2 }]);
+    const later = sale("20261201", "IT", 5, price, "20260930", price * 5, now);
+    const sold = await yearWith({ trades }, { id: "U2", trades: [bought, ...later] });
+    expect(sold.form_8949[1]).toMatchObject({ code: "B", acquired_on: "2026-09-18", gain: -amount / 2 });
     const soldToo = [
       trade("20260825", "IT", 10, price, now),
       ...sale("20260901", "IT", 10, price, "20260825", price * 10, now),
     ];
     expect(await yearWith({ trades }, { id: "U2", trades: soldToo })).toMatchObject({ schedule_d: { total: -amount } });
+  });
+
+  test("needs a loss in dollars, whatever was lost in euros", async () => {
+    // 950 euros at 1.30, less 1,000 at 1.10
+    const trades = [
+      trade("20260820", "IT", 10, 100, inEuros(1.1)),
+      ...sale("20260901", "IT", 10, 95, "20260820", 1000, inEuros(1.3)),
+    ];
+    const replaced = [
+      trade("20260902", "IT", 10, 95, inEuros(1.3)),
+      ...sale("20261201", "IT", 10, 95, "20260902", 950, inEuros(1.3)),
+    ];
+    expect((await yearWith({ trades }, { id: "U2", trades: replaced })).form_8949).toMatchObject([
+      { code: "", gain: 135 },
+      { code: "", gain: 0, acquired_on: "2026-09-02" },
+    ]);
+  });
+
+  test("of euros whose cost has no rate leaves the replacement's gain unknown too", async () => {
+    const trades = sale("20260901", "IT", 10, 95, "20240820", 1000, inEuros(1.3));
+    const replaced = [
+      trade("20260902", "IT", 10, 95, inEuros(1.3)),
+      ...sale("20270104", "IT", 10, 95, "20260902", 950, inEuros(1.3)),
+    ];
+    const { year } = await household(statementOf({ trades }, { id: "U2", trades: replaced }));
+    expect(year("2027").schedule_d).toMatchObject({ total: null, reason: expect.stringContaining("2024-08-20") });
   });
 
   test("that IBKR books on a purchase in January is on the row of the sale", async () => {

@@ -36,13 +36,15 @@ function trialOf({ random, market, accounts: [writer, seller, ira], to }, symbol
   ];
   return {
     symbol,
-    // The loss includes a commission of 1 each way.
-    carried: carries && {
-      loss: 100 * fall + 2,
-      currency: stock.currency,
+    // There is a commission of 1 each way.
+    sale: carries && {
+      cost: 100 * (50 + fall) + 1,
+      proceeds: 100 * 50 - 1,
+      boughtOn: daysAgo(age + 5 + DAYS_HELD_BY_SELLER),
       soldOn: daysAgo(age + 5),
       into: daysAgo(age),
     },
+    currency: stock.currency,
     happenings: [
       ...LOT_AGES.map((days) => trade(writer, days, stock, 100, random.amount(50, 90))),
       ...(carries ? washSale : []),
@@ -66,23 +68,38 @@ async function runTrials(seed, lotMethod) {
   const data = w.reader();
   const [options, washSales] = [ask(data, "options", {}), ask(data, "wash-sales", { period: "all" })];
   const assignments = assignmentsOf(household);
-  const losses = trials.flatMap(({ carried }) => carried || []);
-  const deferred = total(losses.map(({ loss, currency, soldOn }) => loss * household.rate(currency, soldOn)));
-  const outcomes = trials.map(({ symbol, carried }) => {
+  const inDollars = (currency, day) => household.rate(currency, day) / household.rate("USD", day);
+  const washed = trials.map(({ sale, currency }) => {
+    const dollars =
+      sale && sale.cost * inDollars(currency, sale.boughtOn) - sale.proceeds * inDollars(currency, sale.soldOn);
+    return dollars > 0 && { ...sale, dollars, loss: dollars / inDollars(currency, sale.into) };
+  });
+  const deferred = total(washed.filter(Boolean).map(({ dollars, soldOn }) => dollars * household.rate("USD", soldOn)));
+  const outcomes = trials.map(({ symbol, currency }, index) => {
+    const carried = washed[index];
     const assignment = assignments.find(({ call }) => call.delivers.symbol === symbol);
     const { expiry } = assignment.call.option;
     const books = booksOf(household, assignment.account.id);
-    const lotDays = (day) =>
-      closeOn(books, day)
-        .positions.find((position) => position.symbol === symbol)
-        .lots.map(({ openedOn }) => openedOn);
-    const delivered = lotDays(household.to).filter((day) => !lotDays(expiry).includes(day));
+    const lotsOn = (day) => closeOn(books, day).positions.find((position) => position.symbol === symbol).lots;
+    const lots = lotsOn(household.to).filter(
+      (lot) => !lotsOn(expiry).some(({ openedOn }) => openedOn === lot.openedOn),
+    );
+    const delivered = lots.map(({ openedOn }) => openedOn);
+    const proceeds = (assignment.gain + total(lots.map(({ cost }) => cost))) / lots.length;
+    // Each lot is judged in dollars, and its loss is given at today's rate.
+    const losses = lots
+      .map(({ cost, openedOn }) => {
+        const paid = cost * inDollars(currency, openedOn) + (openedOn === carried.into ? carried.dollars : 0);
+        return paid / inDollars(currency, household.to) - proceeds;
+      })
+      .filter((loss) => loss > 0);
     const daysHeld = (day) => daysBetween(day, expiry) + (day === carried.into ? DAYS_HELD_BY_SELLER : 0);
     const deliversLoss = delivered.includes(carried.into);
     return {
       ...assignment,
       ...rowsFor(assignment, options, washSales),
       deliversLoss,
+      losses,
       gain: assignment.gain - (deliversLoss ? carried.loss : 0),
       longTermShares: 100 * delivered.filter((day) => daysHeld(day) > 365).length,
     };
@@ -121,9 +138,13 @@ describe.each(LOT_METHODS)("under %s", (lotMethod) => {
       });
     });
 
-    law("has the same loss in wash-sales, and no warning for a gain", ({ call, warning, gain, shares }) => {
-      const loss = { shares, loss_at_risk: about(-gain), permanent_loss: about(-gain) };
-      expect(warning, call.symbol).toEqual(gain < 0 ? expect.objectContaining(loss) : undefined);
+    law("has the same loss in wash-sales, and no warning for a gain", ({ call, warning, losses }) => {
+      const loss = {
+        shares: 100 * losses.length,
+        loss_at_risk: about(total(losses)),
+        permanent_loss: about(total(losses)),
+      };
+      expect(warning, call.symbol).toEqual(losses.length > 0 ? expect.objectContaining(loss) : undefined);
     });
   });
 });

@@ -10,7 +10,8 @@ import { world } from "../support/world.js";
 
 /** What random trades seldom bring about. */
 function rareEvents({ market, accounts: [taxable, joint, ira, otherIra], to }) {
-  const stock = market.stock("FALL", (day) => (day < addDays(to, -60) ? 80 : 60), { currency: "EUR" });
+  // It falls further than the euro can rise, so that it is a loss in dollars too.
+  const stock = market.stock("FALL", (day) => (day < addDays(to, -60) ? 130 : 60), { currency: "EUR" });
   const odd = market.stock("ODD", () => 20, { currency: "GBP" });
   const called = market.stock("GONE", (day) => (day < addDays(to, -190) ? 30 : 36), { currency: "EUR" });
   const daysAgo = (age) => weekdayOnOrBefore(addDays(to, -age));

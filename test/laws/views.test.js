@@ -287,7 +287,8 @@ describe.each(SEEDS)("household %i", (seed) => {
   law("a call whose shares would all be washed loses as much in options as in wash-sales", ({ options, washSales }) => {
     for (const assignment of assignmentsOf(household)) {
       const { option, warning } = rowsFor(assignment, options, washSales);
-      if (warning?.shares === assignment.shares)
+      // A foreign loss is washed by its size in dollars.
+      if (warning?.shares === assignment.shares && warning.currency === "USD")
         expect(option.gain_if_assigned_with_premium, option.symbol).toEqual(about(-warning.loss_at_risk, 0.03));
     }
   });

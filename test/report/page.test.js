@@ -79,7 +79,7 @@ test("the page of a past period starts with that period, and dates today's warni
   const xml = activityXml(crowdedBooks(["ABC"]), CROWDED).replace(/<OpenPositions>.*<\/OpenPositions>/s, "");
   const html = renderPage((await imported(xml)).reader(), { period: "2026-12" });
   expect(titles(html)[0]).toBe("Value and return");
-  expect(html).toMatch(/Needs attention<small>as of Jan 4, 2027, after this period/i);
+  expect(textOf(html)).toMatch(/Needs attention ?as of Jan 4, 2027, after this period/);
 });
 
 test("missing days break the line, leave the return unknown, and are named", async () => {

@@ -29,7 +29,10 @@ test("activity answers from statements without positions, by account, symbol, ty
   const types = async (...args) => (await json(...args)).events.map(({ type }) => type);
   expect(await json()).toMatchObject({
     period: { from: "2026-12-02", to: "2026-12-31" },
-    covered: true,
+    gaps: [],
+    // These statements have no Starting Cash.
+    covered: false,
+    unchecked: [{ account_id: "U1" }, { account_id: "U2" }],
     totals: [
       { type: "buy", amount: -600 },
       { type: "assignment", amount: 25000, realized_pnl: 10419 },

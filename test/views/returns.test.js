@@ -58,7 +58,7 @@ describe("one call answers", () => {
       taxable: { twr: 0.0302 },
       iras: { gain: 40, twr: 0.01 },
     });
-    expect(text(data, "performance")).toMatch(/All IRAs +4,000.00 +0.00 +\+40.00 +4,040.00 +\+1.00%/);
+    expect(text(data, "performance")).toMatch(/All IRAs +4,000.00 +0.00 +\+40.00 +0.00 +4,040.00 +\+1.00%/);
     expect(ask(data, "performance", { account: "roth_ira" }).totals.gain).toBe(100);
   });
 

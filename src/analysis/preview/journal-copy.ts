@@ -3,9 +3,9 @@ import { book, type Held } from "../../journal/book.ts";
 import type { Entry } from "../../journal/entry.ts";
 import type { Journal } from "../../journal/journal.ts";
 import { post } from "../../journal/post.ts";
+import { earlier } from "../../model/dates.ts";
 import { distinct, memoize, once } from "../../model/lists.ts";
 import type { Observation } from "../../model/observation.ts";
-import { fxRates } from "../../model/rates.ts";
 import type { Security } from "../../model/security.ts";
 import { familyOf } from "../wash-sales/jurisdiction.ts";
 import type { PaperAccount } from "./paper.ts";
@@ -78,7 +78,11 @@ export function journalWith(journal: Journal, paper: PaperAccount, subject: Subj
     ...journal,
     currency,
     accounts: journal.accounts.map(accountOf),
-    rates: fxRates(currency, () => []),
+    // The last rates serve for the days to come.
+    rates: {
+      rateOn: (from, day, to = currency) => journal.rates.rateOn(from, earlier(day, lastClose.as_of), to),
+      convert: (amount, row, from, to = currency) => journal.rates.convert(amount, row, from, to),
+    },
     entries: once(() => [...securities.values()].flatMap(({ entries }) => entries)),
     securities: () => securities,
     book: memoize((security: Security) => {

@@ -2,13 +2,14 @@ import type { PositionHistory } from "../../journal/book.ts";
 import type { Entry } from "../../journal/entry.ts";
 import { isOptionEntry } from "../../journal/entry.ts";
 import type { Journal } from "../../journal/journal.ts";
+import type { Day } from "../../model/dates.ts";
 import { groupBy } from "../../model/lists.ts";
 import type { Lot, Term } from "../../model/lots.ts";
 import { takeLots, termOf, termOfLot } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
 import { quantityOf, totalOf } from "../../model/micros.ts";
 import { sideClosed } from "../wash-sales/match.ts";
-import { onlyCertain } from "../wash-sales/replacements.ts";
+import { onlyCertain, unratedDay } from "../wash-sales/replacements.ts";
 import { mayBeWashed } from "../wash-sales/stocks.ts";
 import { isLongTermLoss, taxLotsByHistory } from "./tax-lots.ts";
 
@@ -19,6 +20,8 @@ export interface ClosedTaxLot extends Lot {
   carriedIn: number;
   /** The part of its loss that a wash sale disallows, beyond what IBKR has disallowed. */
   disallowed: number;
+  /** A day whose missing rate leaves `carriedIn` unknown in dollars. */
+  unrated?: Day;
   brokerTerm: Term | null;
   term: Term | null;
 }
@@ -54,7 +57,7 @@ function withLongTermLosses(journal: Journal, history: PositionHistory, entry: E
 /** The lots that an entry closed, with what is certain applied. Undefined where IBKR's figures stand. */
 export function closedTaxLots(journal: Journal, entry: Entry): ClosedTaxLot[] | undefined {
   const { security, account, date, fill } = entry;
-  if (!security?.isStock || account.tax_class === "ira") return undefined;
+  if (!security?.isWashable || account.tax_class === "ira") return undefined;
   const isShort = sideClosed(entry).startsWith("short");
   // Without a wash sale, only the term of held shares or of a loss on a written call can change.
   const hasLost = (entry.gain ?? -1) < 0 || !!fill?.lots.some(({ realized_pnl }) => (realized_pnl ?? 0) < 0);
@@ -86,6 +89,7 @@ export function closedTaxLots(journal: Journal, entry: Entry): ClosedTaxLot[] | 
       gain,
       carriedIn,
       disallowed,
+      unrated: unratedDay(lot),
       brokerTerm,
       term,
     };

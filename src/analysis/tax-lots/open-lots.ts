@@ -31,10 +31,10 @@ import { usAccountsOf } from "../wash-sales/jurisdiction.ts";
 import { isPurchase } from "../wash-sales/match.ts";
 import type { Purchase } from "../wash-sales/purchases.ts";
 import { purchasesAround } from "../wash-sales/purchases.ts";
+import { unratedDay } from "../wash-sales/replacements.ts";
 import type { HypotheticalSale, OpenLot, WashedPart } from "../wash-sales/what-if.ts";
 import { washedBy } from "../wash-sales/what-if.ts";
 import { firstClearDay, windowAround } from "../wash-sales/window.ts";
-import { carriedDollars } from "./carried-dollars.ts";
 import { USD } from "./dollars.ts";
 import { taxLotsOf } from "./tax-lots.ts";
 
@@ -126,19 +126,7 @@ function lotsOfPosition(journal: Journal, account: AccountSnapshot, position: Po
     const gain = less(proceeds, basis);
     // A future has a result and no cost, so one rate serves.
     const bought = currency === USD || notional !== null ? priced : lot.openedOn && atClose(currency, lot.openedOn);
-    const isCarried = currency !== USD && lots.some(({ washedLoss }) => washedLoss);
-    const washed = isCarried
-      ? totalOf(lots, journal.cached(carriedDollars)(journal.place(position).security))
-      : totalOf(lots, ({ washedLoss }) => washedLoss);
-    const paid = bought
-      ? plus(
-          inDollars(
-            totalOf(lots, ({ cost }) => cost),
-            bought,
-          ),
-          washed,
-        )
-      : null;
+    const paid = bought && !lots.some(unratedDay) ? inDollars(basis, bought) : null;
     const dollarGain = isAmerican ? less(inDollars(proceeds), paid) : null;
     const taxedGain = (currency === USD ? null : fromDollars(dollarGain)) ?? gain;
     const longTermOn = isMarked || isShort ? null : longTermDayOf(lot);
@@ -202,7 +190,7 @@ export function openLots(
   );
 
   for (const [security, ofStock] of groupBy(losing, ({ position }) => journal.place(position).security)) {
-    if (!security.isStock) continue;
+    if (!security.isWashable) continue;
     const byContract = groupBy(
       ofStock,
       ({ position }) => `${journal.place(position).position} ${position.quantity > 0}`,

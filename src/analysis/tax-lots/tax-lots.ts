@@ -87,7 +87,7 @@ export const taxLotsByHistory = (journal: Journal) =>
 /** The tax lots of a position that is held. Undefined where the journal has nothing to add to the snapshot's own lots. */
 export function taxLotsOf(journal: Journal, accountId: string, holding: Holding): TaxLot[] | undefined {
   const { security } = journal.place(holding);
-  const { entries = [], held = [] } = (security.isStock && journal.securities().get(security)) || {};
+  const { entries = [], held = [] } = (security.isWashable && journal.securities().get(security)) || {};
   const isDatedCover = ({ option, quantity, tax_lots }: Holding) =>
     option?.right === (quantity < 0 ? "call" : "put") && tax_lots.length > 0;
   if (!entries.some(({ quantity }) => quantity !== 0) && !held.some((one) => isDatedCover(one.holding)))

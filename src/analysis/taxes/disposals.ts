@@ -2,22 +2,16 @@ import type { Entry } from "../../journal/entry.ts";
 import { isFutureOrCfd } from "../../journal/entry.ts";
 import type { Journal } from "../../journal/journal.ts";
 import type { Day } from "../../model/dates.ts";
-import { instrumentLabel } from "../../model/labels.ts";
 import { concatenated, groupBy } from "../../model/lists.ts";
 import type { Term } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
-import { less, partOf, plus, quantityOf, shareOut, toCents, totalOf } from "../../model/micros.ts";
+import { less, partOf, plus, shareOut, toCents, totalOf } from "../../model/micros.ts";
 import type { Amount } from "../../model/money.ts";
-import { isWithin } from "../../model/period.ts";
 import { atClose } from "../../model/rates.ts";
 import type { Unknown } from "../../model/unknown.ts";
 import type { Piece, Realized } from "../gains/realized.ts";
-import { carriedDollars } from "../tax-lots/carried-dollars.ts";
 import { closedTaxLots } from "../tax-lots/closed.ts";
 import { inDollars, USD } from "../tax-lots/dollars.ts";
-import { usAccountsOf } from "../wash-sales/jurisdiction.ts";
-import { isSameOrder } from "../wash-sales/match.ts";
-import { windowAround } from "../wash-sales/window.ts";
 
 /** One closed lot, from the broker's gain to the return's. Amounts are in dollars. */
 export interface Disposal {
@@ -44,18 +38,11 @@ export interface Disposal {
 export const reportedGain = ({ brokerGain, currencyGain }: Disposal): Micros => plus(brokerGain, currencyGain);
 
 type Lot = Pick<Piece, "realized" | "cost" | "quantity" | "openedOn" | "heldSince" | "term"> &
-  Partial<Pick<Disposal, "disallowed" | "carriedIn" | "hasNewTerm">> & { opening?: Entry | null };
-
-const washUnknown = ({ account, date, instrument }: Entry): Unknown => ({
-  code: "wash_unknown",
-  account_id: account.account_id,
-  date,
-  label: instrument ? instrumentLabel(instrument, date) : "",
-});
+  Partial<Pick<Disposal, "disallowed" | "carriedIn" | "hasNewTerm">> & { unrated?: Day };
 
 function disposalOf(journal: Journal, { entry, closedOn, unknown }: Realized, lot: Lot): Disposal {
   const { realized, cost = null, quantity = null, openedOn = null, disallowed = 0 } = lot;
-  const { currency, account, security } = entry;
+  const { currency, account } = entry;
   const atSale = (amount: Micros) => inDollars(journal, amount, entry);
   const isOneRate = currency === USD || quantity === null || isFutureOrCfd(entry.instrument);
   const atOpening = (amount: Micros) =>
@@ -71,15 +58,12 @@ function disposalOf(journal: Journal, { entry, closedOn, unknown }: Realized, lo
       ? partOf(entry.proceeds, quantity ?? 0, -entry.quantity)
       : null;
   const proceeds = (quantity ?? 0) < 0 ? atOpening(less(0, cost)) : atSale(plus(cost, realized) ?? received);
-  const carriedIn =
-    lot.carriedIn && currency !== USD && security
-      ? journal.cached(carriedDollars)(security)({ opening: lot.opening, washedLoss: lot.carriedIn })
-      : (lot.carriedIn ?? 0);
-  // A wash sale takes the same share of the loss in dollars as of the loss in the currency of the trade.
-  const [loss, dollarLoss] = [less(lot.carriedIn ?? 0, realized), less(carriedIn, plus(brokerGain, currencyGain))];
-  const noOpeningRate: Unknown = openedOn
-    ? { code: "no_rate", account_id: account.account_id, date: openedOn, from: currency, to: USD }
-    : { code: "lots_missing", account_id: account.account_id, date: closedOn };
+  const carriedIn = lot.unrated ? null : lot.carriedIn ? atOpening(lot.carriedIn) : 0;
+  const rateDay = lot.unrated ?? openedOn;
+  const noRate = (): Unknown =>
+    rateDay
+      ? { code: "no_rate", account_id: account.account_id, date: rateDay, from: currency, to: USD }
+      : { code: "lots_missing", account_id: account.account_id, date: closedOn };
   return {
     entry,
     soldOn: closedOn,
@@ -89,11 +73,11 @@ function disposalOf(journal: Journal, { entry, closedOn, unknown }: Realized, lo
     brokerGain,
     currencyGain,
     disallowedByBroker: 0,
-    disallowed: disallowed && loss ? partOf(dollarLoss && Math.max(dollarLoss, 0), disallowed, loss) : disallowed,
+    disallowed: disallowed && (currencyGain === null || carriedIn === null ? null : atSale(disallowed)),
     carriedIn,
     term: lot.term ?? null,
     hasNewTerm: lot.hasNewTerm ?? false,
-    unknown: unknown ?? (currencyGain === null ? noOpeningRate : carriedIn === null ? washUnknown(entry) : undefined),
+    unknown: unknown ?? (currencyGain === null || carriedIn === null ? noRate() : undefined),
   };
 }
 
@@ -102,18 +86,20 @@ function disposalsOfEntry(journal: Journal, rows: [Realized, ...Realized[]]): Di
   const [first] = rows;
   const lots = rows.every(({ realized }) => realized !== null) && closedTaxLots(journal, first.entry);
   if (!lots) return rows.map((row) => disposalOf(journal, row, row.piece));
-  const adjusted = lots.map(({ gain, quantity, cost, openedOn, heldSince, term, brokerTerm, disallowed, carriedIn }) =>
-    disposalOf(journal, first, {
-      realized: gain,
-      quantity: -Math.sign(first.entry.quantity) * quantity,
-      cost,
-      openedOn,
-      heldSince,
-      term,
-      disallowed,
-      carriedIn,
-      hasNewTerm: term !== brokerTerm,
-    }),
+  const adjusted = lots.map(
+    ({ gain, quantity, cost, openedOn, heldSince, term, brokerTerm, disallowed, carriedIn, unrated }) =>
+      disposalOf(journal, first, {
+        realized: gain,
+        quantity: -Math.sign(first.entry.quantity) * quantity,
+        cost,
+        openedOn,
+        heldSince,
+        term,
+        disallowed,
+        carriedIn,
+        unrated,
+        hasNewTerm: term !== brokerTerm,
+      }),
   );
   const rest = less(
     totalOf(rows, ({ piece }) => piece.realized),
@@ -143,34 +129,6 @@ function placeBrokerWash({ entry, realized }: Realized, sameDay: Disposal[]): Mi
   return left;
 }
 
-/** Whether some of the same security that was bought within 30 days was still held after the sale. */
-function isReplaced(journal: Journal, { entry, soldOn }: Disposal): boolean {
-  const { accounts } = journal.cached(usAccountsOf);
-  const own = (entry.security ? journal.book(entry.security).entries : []).filter(
-    ({ position, account }) => position === entry.position && accounts.has(account),
-  );
-  const sale = own.find((one) => one === entry);
-  const bought = own.filter(
-    (one) =>
-      one.fill &&
-      one.opened > 0 &&
-      one.quantity * entry.quantity < 0 &&
-      isWithin(windowAround(soldOn), one.date) &&
-      !sale?.closedLots.every(({ opening }) => isSameOrder(one, opening)),
-  );
-  const gone = bought.length > 0 ? own.flatMap((one) => (one.date <= soldOn ? one.closedLots : [])) : [];
-  return bought.some((one) => one.opened > quantityOf(gone.filter(({ opening }) => opening === one)));
-}
-
-/** The matching sees neither a bond's loss nor one that exists only in dollars, so what it would disallow is unknown. */
-function withUnmatchedLoss(journal: Journal, sold: Disposal): Disposal {
-  const { entry, brokerGain, carriedIn, disallowed, disallowedByBroker } = sold;
-  const isUnseen = entry.instrument?.asset_class === "bond" || (less(brokerGain, carriedIn) ?? -1) >= 0;
-  const isWashed =
-    isUnseen && (reportedGain(sold) ?? 0) < 0 && !disallowed && !disallowedByBroker && isReplaced(journal, sold);
-  return isWashed ? { ...sold, disallowed: null, unknown: washUnknown(entry) } : sold;
-}
-
 /** `rows` are the pieces of `gains`, in dollars. Every amount in them ends up in one disposal. */
 export function disposalsOf(journal: Journal, rows: Realized[]): Disposal[] {
   const washes = rows.filter(({ kind }) => kind === "wash_sale");
@@ -188,5 +146,5 @@ export function disposalsOf(journal: Journal, rows: Realized[]): Disposal[] {
     if (toCents(left) !== 0)
       disposals.push({ ...disposalOf(journal, wash, { realized: 0, term: wash.term }), disallowedByBroker: left });
   }
-  return disposals.map((sold) => withUnmatchedLoss(journal, sold));
+  return disposals;
 }

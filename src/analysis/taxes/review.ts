@@ -5,14 +5,12 @@ import type { Journal } from "../../journal/journal.ts";
 import { accountName } from "../../model/labels.ts";
 import { distinct, groupBy } from "../../model/lists.ts";
 import type { Micros } from "../../model/micros.ts";
-import { less, toCents, totalOf } from "../../model/micros.ts";
+import { toCents, totalOf } from "../../model/micros.ts";
 import { isFutureOrItsOption, isSection1256, isUsFuture } from "../../model/section-1256.ts";
 import { piecesOf, realizedIn } from "../gains/realized.ts";
 import { hasTickerT, interestKindOf } from "../income/interest.ts";
 import { issuerOf } from "../income/issuers.ts";
 import { inDollars, USD } from "../tax-lots/dollars.ts";
-import type { Disposal } from "./disposals.ts";
-import { reportedGain } from "./disposals.ts";
 import { paidInLieu } from "./income.ts";
 import type { ReviewItem } from "./schema.ts";
 
@@ -137,16 +135,3 @@ export const accountReview = (journal: Journal, scope: Scope): ReviewItem[] =>
         : null,
       text: `The gains and income of ${accountName(account)} are left out until its \`tax_type\` in the config is "taxable".`,
     }));
-
-/** Names the losses that are washed by an amount that is not worked out. */
-export function unmatchedLossReview(disposals: Disposal[]): ReviewItem[] {
-  const unmatched = disposals.filter(
-    ({ disallowed, unknown }) => disallowed === null && unknown?.code === "wash_unknown",
-  );
-  return [...groupBy(unmatched, ({ entry }) => entry.security)].map(([security, own]) => ({
-    code: "possible_wash_sale",
-    symbol: security?.symbol ?? null,
-    amount: toCents(less(0, totalOf(own, reportedGain))),
-    text: "This loss, on a bond or only in dollars, is washed as far as a purchase within 30 days replaced what was sold. Its row has no gain until you work that out.",
-  }));
-}

@@ -24,7 +24,6 @@ import type { Disposal } from "./disposals.ts";
 import { disposalsOf } from "./disposals.ts";
 import { form8949 } from "./form-8949.ts";
 import { marksOf } from "./marks.ts";
-import { unmatchedLossReview } from "./review.ts";
 import type { Adjustment, Terms } from "./schema.ts";
 import { ADJUSTMENTS } from "./schema.ts";
 
@@ -136,7 +135,6 @@ export function capitalGainsOf(journal: Journal, scope: Scope, leftOut?: Unknown
       ({ name }) => name,
       lack && ["the trades that the ledger lacks"],
     ),
-    review: unmatchedLossReview(disposals),
     form_8949: lack && form.length === 0 ? null : form,
     section_1256: {
       realized: closed,

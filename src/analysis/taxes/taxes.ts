@@ -95,7 +95,7 @@ export function taxesOf(journal: Journal, scope: Scope): Coverage & Taxes {
   const entries = withJanuary.filter((one) => one.date <= scope.period.to !== moved.has(one));
   const [unpaid] = taxable.accounts.flatMap((one) => unpaidFundDividend(journal, one, days.from.slice(0, 4)) ?? []);
 
-  const { review: gainsReview, ...gains } = capitalGainsOf(journal, taxable, leftOut);
+  const gains = capitalGainsOf(journal, taxable, leftOut);
   const income = taxIncomeOf(journal, taxable, entries, leftOut);
   const { iras, review: iraReview } = irasOf(journal, scope);
   const unsearched = taxable.accounts
@@ -126,7 +126,6 @@ export function taxesOf(journal: Journal, scope: Scope): Coverage & Taxes {
       ...unsearched,
       ...beforeTheYear(journal, scope, gains.form_8949 ?? []),
       ...lotReview(journal, taxable),
-      ...gainsReview,
       ...entryReview(journal, entries, doubtful),
       ...iraReview,
     ],

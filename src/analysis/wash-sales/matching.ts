@@ -1,24 +1,43 @@
 import type { BookedEntry } from "../../journal/book.ts";
 import type { Entry } from "../../journal/entry.ts";
 import { deliveryKey, hasDelivered, isDeliveredShares } from "../../journal/entry.ts";
+import type { Day } from "../../model/dates.ts";
 import { addDays, daysBetween } from "../../model/dates.ts";
 import { compareText, concatenated, groupBy, memoize } from "../../model/lists.ts";
-import { addQuantity, CENT, isNothing, less, shareOut, totalOf } from "../../model/micros.ts";
+import { taxBasis } from "../../model/lots.ts";
+import type { Micros } from "../../model/micros.ts";
+import { addQuantity, CENT, isNothing, less, plus, shareOut, totalOf } from "../../model/micros.ts";
+import type { DollarRates } from "../tax-lots/dollars.ts";
+import { atOtherRate } from "../tax-lots/dollars.ts";
 import { brokerWashes, saleKey } from "./broker.ts";
 import { doubtAbout, lookalikes } from "./doubts.ts";
 import type { Loss, Match, SoldLot } from "./match.ts";
 import { isDisposal, isIra, isPurchase, isSameOrder, sideClosed, sideOpened } from "./match.ts";
 import type { Acquisition } from "./replacements.ts";
-import { acquired, inherit, onlyCertain, shareCounter, withAdjustments } from "./replacements.ts";
+import { acquired, inherit, onlyCertain, shareCounter, unratedDay, withAdjustments } from "./replacements.ts";
 import { earliestOf, queueOf, windowAround } from "./window.ts";
 
 const isOpening = (entry: BookedEntry): boolean => !!entry.fill && entry.opened > 0;
 /** All of a day's deliveries in one direction are taken together, since an adjusted option does not deliver at its strike. */
 const deliveryDay = (entry: Entry): string => deliveryKey(entry, null);
-const lossOn = (lot: SoldLot) => less(lot.washedLoss, lot.gain);
 
-/** Matches the losses in one stock and its options with what replaced them. `similar` are the entries of stocks much like it. */
-export function matchLosses(entries: BookedEntry[], similar: BookedEntry[]) {
+/**
+ * Matches the losses in one stock and its options with what replaced them. `similar` are the entries of stocks much like it.
+ *
+ * A US return knows only dollars, so a foreign stock comes with `rates`. Its amounts stay in its own currency, but stand
+ * for dollars: a loss at the rate of its sale, and what a lot takes over at the rate of that lot's cost.
+ */
+export function matchLosses(entries: BookedEntry[], similar: BookedEntry[], rates?: DollarRates) {
+  function lossOn(sale: Entry, lot: SoldLot): Micros {
+    if (!rates || lot.cost === null) return less(lot.washedLoss, lot.gain);
+    const basis = atOtherRate(taxBasis(lot), rates.ofCost(lot.openedOn), rates.ofTrade(sale));
+    return less(basis, plus(lot.cost, lot.gain));
+  }
+  function unratedIn({ sale, lot }: Loss): Day | undefined {
+    if (!rates) return undefined;
+    if (!rates.ofCost(lot.openedOn)) return lot.openedOn ?? sale.date;
+    return rates.ofTrade(sale) ? unratedDay(lot) : sale.date;
+  }
   const matches: Match[] = [];
   const losses: Loss[] = [];
   const soldLots = new Map<Entry, SoldLot[]>();
@@ -102,14 +121,16 @@ export function matchLosses(entries: BookedEntry[], similar: BookedEntry[]) {
       const doubt = doubtAbout(loss, entry);
       const flag = doubt ?? (isCall(entry) ? "call_bought" : isContested ? "competing_purchases" : null);
       const isCertain = !doubt;
-      const ours = broker.hasApplied(sale, entry) ? 0 : notByBroker(amount);
+      // IBKR sees no loss that exists only in dollars.
+      const ours = broker.hasApplied(sale, entry) && (!rates || (lot.gain ?? 0) < 0) ? 0 : notByBroker(amount);
       const heldSince = lot.heldSince && addDays(entry.date, -daysBetween(lot.heldSince, sale.date));
       const carried = isIra(entry) ? undefined : { heldSince };
       adjustments.push({
         shares,
-        loss: carried ? ours : 0,
+        loss: carried ? (atOtherRate(ours, rates?.ofTrade(sale), rates?.ofCost(entry.date)) ?? 0) : 0,
         heldSince: carried ? heldSince : null,
         isDoubtful: !isCertain,
+        unrated: unratedIn(loss),
       });
       matches.push({ loss, replacement: entry, shares, amount, flag, isCertain, carried });
       if (!isCertain) continue;
@@ -132,7 +153,7 @@ export function matchLosses(entries: BookedEntry[], similar: BookedEntry[]) {
     const beyondBroker = new Map<string, number>();
     for (const { sale, lot } of together.filter(({ sale }) => broker.disallowedOf(sale) > 0)) {
       const before = beyondBroker.get(saleKey(sale)) ?? -broker.disallowedOf(sale);
-      beyondBroker.set(saleKey(sale), before + Math.max(lossOn(lot) ?? 0, 0));
+      beyondBroker.set(saleKey(sale), before + Math.max(lossOn(sale, lot) ?? 0, 0));
     }
     const notByBroker = (sale: Entry) => (amount: number) => {
       const room = beyondBroker.size > 0 ? beyondBroker.get(saleKey(sale)) : undefined;
@@ -141,7 +162,7 @@ export function matchLosses(entries: BookedEntry[], similar: BookedEntry[]) {
       return room < CENT ? 0 : Math.min(amount, room);
     };
     for (const { sale, lot } of together.sort((a, b) => compareText(a.lot.openedOn, b.lot.openedOn))) {
-      const [shares, amount] = [inShares(sale, lot.quantity), lossOn(lot)];
+      const [shares, amount] = [inShares(sale, lot.quantity), lossOn(sale, lot)];
       const bought = acquisitions.get(lot.opening)?.entry;
       if (sale.fill && !isIra(sale) && (amount === null ? isDisposal(sale) : amount >= CENT / 2)) {
         const loss = { sale, lot, shares, amount, unmatched: shares };
@@ -160,10 +181,9 @@ export function matchLosses(entries: BookedEntry[], similar: BookedEntry[]) {
   const deliveredLoss = memoize((key: string) => {
     const options = delivering.get(key) ?? [];
     const shares = totalOf(options, (option) => inShares(option, option.closed)) ?? 0;
-    return shareOut(
-      totalOf(options.flatMap(close), (lot) => onlyCertain(lot).washedLoss),
-      shares,
-    );
+    const atDelivery = (lot: SoldLot) =>
+      atOtherRate(onlyCertain(lot).washedLoss, rates?.ofCost(lot.openedOn), rates?.ofCost(options[0]?.date ?? null));
+    return shareOut(totalOf(options.flatMap(close), atDelivery), shares);
   });
 
   // Shares that move between the household's accounts are still held, and keep what was carried into them.
@@ -177,7 +197,10 @@ export function matchLosses(entries: BookedEntry[], similar: BookedEntry[]) {
     const lots = entry.closed > 0 ? close(entry) : [];
     if (isDeliveredShares(entry)) {
       const lossFor = deliveredLoss(deliveryDay(entry));
-      for (const lot of lots) inherit(lot, lossFor(inShares(entry, lot.quantity)));
+      for (const lot of lots) {
+        const loss = lossFor(inShares(entry, lot.quantity));
+        inherit(lot, atOtherRate(loss, rates?.ofCost(entry.date), rates?.ofCost(lot.openedOn)));
+      }
       if (opened)
         opened.inherited = { shares: inShares(entry, entry.opened), loss: lossFor(inShares(entry, entry.opened)) };
     }

@@ -5,6 +5,7 @@ import type { Day } from "../../model/dates.ts";
 import { later } from "../../model/dates.ts";
 import { instrumentLabel } from "../../model/labels.ts";
 import { distinct, groupBy } from "../../model/lists.ts";
+import type { Lot } from "../../model/lots.ts";
 import { taxBasis } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
 import { less, partOf, plus, toCents, toMicros, totalOf } from "../../model/micros.ts";
@@ -15,6 +16,7 @@ import { lotSelector, soonestFirst } from "../../positions/options/assignment.ts
 import { hasLapsed, isOption } from "../../positions/options/figures.ts";
 import type { Position } from "../../positions/schema/position.ts";
 import { isPlaceholder } from "../../positions/shares.ts";
+import { atOtherRate, dollarRates } from "../tax-lots/dollars.ts";
 import { totalShares } from "./found.ts";
 import { isPermanentIn } from "./jurisdiction.ts";
 import type { Loss } from "./match.ts";
@@ -109,20 +111,23 @@ export function possibleSales(journal: Journal, account: JournalAccount, held: P
   const own = stock && heldIn(journal, account.account_id, stock);
   if (!stock || !own) return { atMarket: [], ifAssigned: [] };
   const lots = journal.cached(washesByStock)(own.history.security).openLots(own.holding);
+  const [rates, asOf] = [dollarRates(journal, own.history.security), account.snapshot?.as_of ?? today];
+  const basisOf = (lot: Lot) => atOtherRate(taxBasis(lot), rates?.ofCost(lot.openedOn), rates?.ofCost(asOf));
+  const worth = stock.price ? toMicros(stock.market_value) : null;
   const atMarket = lots
-    .map((lot) => ({ lots: [lot], proceeds: toMicros(times(stock.price || null, lot.quantity)) }))
-    .filter(({ lots, proceeds }) => (less(totalOf(lots, taxBasis), proceeds) ?? 1) > 0);
+    .map((lot) => ({ lots: [lot], proceeds: partOf(worth, lot.quantity, stock.quantity), basisOf }))
+    .filter(({ lots, proceeds }) => (less(totalOf(lots, basisOf), proceeds) ?? 1) > 0);
   const calls = held
     .filter(isOption)
     .filter(({ option }) => option.covered_contracts && !hasLapsed(option))
     .sort((a, b) => soonestFirst(a.option, b.option));
-  const select = lotSelector(lots, account.lot_method, account.snapshot?.as_of ?? today);
+  const select = lotSelector(lots, account.lot_method, asOf);
   const ifAssigned = calls.map((call) => {
     const { option, quantity, multiplier } = call;
     const covered = option.covered_contracts ?? 0;
     const premium = partOf(toMicros(option.premium_received ?? 0), covered, -quantity);
     const proceeds = plus(toMicros(times(times(option.strike, multiplier), covered)), premium);
-    return { call, lots: select(covered * (option.shares_per_contract ?? 0)).lots, proceeds };
+    return { call, lots: select(covered * (option.shares_per_contract ?? 0)).lots, proceeds, basisOf };
   });
   return { atMarket, ifAssigned };
 }

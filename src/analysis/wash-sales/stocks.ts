@@ -12,6 +12,7 @@ import type { Holding } from "../../model/observation.ts";
 import { BEGINNING, END } from "../../model/period.ts";
 import { isSection1256 } from "../../model/section-1256.ts";
 import type { Security } from "../../model/security.ts";
+import { dollarRates, USD } from "../tax-lots/dollars.ts";
 import { familyOf, usAccountsOf } from "./jurisdiction.ts";
 import type { Matching } from "./matching.ts";
 import { matchLosses } from "./matching.ts";
@@ -25,7 +26,7 @@ import { windowAround } from "./window.ts";
 export interface StockWashes extends Matching, OptionEnds {
   security: Security;
   entries: BookedEntry[];
-  /** The lots of a holding in the journal's snapshots, with what wash sales carried into them. */
+  /** The lots of a holding in the journal's snapshots, with what wash sales carried into them for certain. */
   openLots(holding: Holding): Adjusted<BookedLot>[];
 }
 
@@ -42,7 +43,10 @@ function adjustedOpenLots(histories: PositionHistory[], { acquisitions, inShares
       const scale = inShares({ date: END, instrument: holding }, 1);
       const parts = withAdjustments(own, copies, scale, holding.tax_lots.length > 0);
       // A sale takes the replacement shares of a lot before its others, so they come first in the method's order.
-      return [holding, parts.flatMap((some) => (account.lot_method === "lifo" ? some.reverse() : some))] as const;
+      return [
+        holding,
+        parts.flatMap((some) => (account.lot_method === "lifo" ? some.reverse() : some)).map(onlyCertain),
+      ] as const;
     }),
   );
   return new Map(lotsByHolding);
@@ -65,7 +69,7 @@ function endFinder(entries: BookedEntry[]): StockWashes["endOf"] {
 /** The stocks that were traded since a day. No other stock has a loss or a purchase that matters to those days. */
 export const stocksTradedSince = (journal: Journal, since: Day): Security[] =>
   [...journal.securities()].flatMap(([security, { entries }]) =>
-    security.isStock && entries.some(({ fill, date }) => fill && date >= since) ? security : [],
+    security.isWashable && entries.some(({ fill, date }) => fill && date >= since) ? security : [],
   );
 
 /** Returns the function that gives a stock's wash sales. Each stock is matched once, when it is first asked for. */
@@ -73,7 +77,7 @@ export function washesByStock(journal: Journal): (security: Security) => StockWa
   const { accounts } = journal.cached(usAccountsOf);
   const familyKey = ({ symbol, currency }: Security) => `${familyOf(symbol)} ${currency}`;
   const traded = [...journal.securities()].flatMap(([security, { entries }]) =>
-    security.isStock && entries.length > 0 ? security : [],
+    security.isWashable && entries.length > 0 ? security : [],
   );
   const families = groupBy(traded, familyKey);
   const entriesOf = (security: Security) =>
@@ -84,7 +88,7 @@ export function washesByStock(journal: Journal): (security: Security) => StockWa
     const entries = entriesOf(security);
     const similar =
       families.get(familyKey(security))?.flatMap((other) => (other === security ? [] : entriesOf(other))) ?? [];
-    const matching = matchLosses(entries, similar.sort(inOrder));
+    const matching = matchLosses(entries, similar.sort(inOrder), dollarRates(journal, security));
     const open = once(() => adjustedOpenLots(journal.book(security).histories, matching));
     const stock = { ...matching, security, entries, endOf: endFinder(entries) };
     chainRolls(stock);
@@ -97,9 +101,10 @@ export const mayBeWashed = (journal: Journal) =>
   memoize((security: Security): boolean => {
     let [lostUntil, openedUntil] = [BEGINNING, BEGINNING];
     const { entries = [] } = journal.securities().get(security) ?? {};
-    for (const { fill, date } of entries.toSorted((a, b) => compareText(a.date, b.date))) {
+    for (const { fill, date, currency } of entries.toSorted((a, b) => compareText(a.date, b.date))) {
       if (!fill) continue;
-      const hasGained = fill.lots.length > 0 && fill.lots.every(({ realized_pnl }) => (realized_pnl ?? -1) >= 0);
+      const hasGained =
+        currency === USD && fill.lots.length > 0 && fill.lots.every(({ realized_pnl }) => (realized_pnl ?? -1) >= 0);
       if (fill.effect !== "open" && !hasGained) lostUntil = windowAround(date).to;
       if (fill.effect !== "close") openedUntil = windowAround(date).to;
       if (date <= lostUntil && date <= openedUntil) return true;
@@ -110,7 +115,7 @@ export const mayBeWashed = (journal: Journal) =>
 /** What the wash sales that are certain add to IBKR's gain on an entry: the losses disallowed, less those carried in. */
 export function washedIn(journal: Journal, entry: Entry): Micros {
   const { security } = entry;
-  if (!security?.isStock || !journal.cached(mayBeWashed)(security)) return 0;
+  if (!security?.isWashable || !journal.cached(mayBeWashed)(security)) return 0;
   const lots = journal.cached(washesByStock)(security).soldLots.get(entry) ?? [];
   return totalOf(lots, (lot) => (lot.disallowed ?? 0) - (onlyCertain(lot).washedLoss ?? 0));
 }

@@ -14,6 +14,8 @@ export interface HypotheticalSale {
   lots: OpenLot[];
   proceeds: Micros;
   scale?: number;
+  /** A foreign lot is judged in dollars, so its basis is restated at the rate of the sale. */
+  basisOf?(lot: OpenLot): Micros;
 }
 
 /** The part of a loss that one purchase would wash. */
@@ -27,7 +29,7 @@ export interface WashedPart {
 /** Makes the sales one after another on a copy of the purchases, so that two recent lots do not each replace the other. */
 export function washedBy(sales: HypotheticalSale[], purchases: Purchase[]): WashedPart[][] {
   const line = new Map(purchases.map((by) => [by.entry ?? by, { by, free: by.shares ?? Infinity }]));
-  return sales.map(({ lots, proceeds, scale = 1 }) => {
+  return sales.map(({ lots, proceeds, scale = 1, basisOf = taxBasis }) => {
     const parts: WashedPart[] = [];
     const proceedsFor = shareOut(proceeds, quantityOf(lots));
     for (const { opening, quantity, replaced } of lots) {
@@ -35,7 +37,7 @@ export function washedBy(sales: HypotheticalSale[], purchases: Purchase[]): Wash
       if (own && !replaced) own.free = Math.max(own.free - quantity * scale, 0);
     }
     for (const lot of lots) {
-      const loss = less(taxBasis(lot), proceedsFor(lot.quantity));
+      const loss = less(basisOf(lot), proceedsFor(lot.quantity));
       let left = (loss ?? 1) > 0 ? lot.quantity * scale : 0;
       const lossFor = shareOut(loss, left);
       for (const [key, next] of line) {

@@ -7,7 +7,8 @@ import { periodInput } from "../query/period.ts";
 import { settingsAt } from "../query/settings.ts";
 import { renderPage } from "../report/page.ts";
 import { FOLDERS, KINDS, OUTPUTS } from "../store/files.ts";
-import { writeWhole, writing } from "../store/write.ts";
+import { writing } from "../store/replace.ts";
+import { writeWhole } from "../store/write.ts";
 import { type Common, print } from "./context.ts";
 
 const OWNED = [...Object.values(KINDS).map(({ path }) => path), ...Object.values(OUTPUTS), ...Object.values(FOLDERS)];

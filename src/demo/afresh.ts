@@ -4,7 +4,8 @@ import { constants, gunzipSync } from "node:zlib";
 import { expectedDate } from "../model/dates.ts";
 import { FOLDERS, KINDS } from "../store/files.ts";
 import { DELIVERIES } from "../store/migrate-v1.ts";
-import { createFolders, writeWhole, writing } from "../store/write.ts";
+import { writing } from "../store/replace.ts";
+import { createFolders, writeWhole } from "../store/write.ts";
 import { ROTH, TAXABLE, TRADITIONAL } from "./year.ts";
 
 const LAST_DAY = `${FOLDERS.state}/demo-day`;

@@ -54,7 +54,7 @@ function expanded(path: string): string[] {
 export function importFiles(job: Job, paths: string[], force = false): Promise<Outcome | undefined> {
   return inWorkspace(job, "import", async (workspace) => {
     workspace.markRunning();
-    const importer = openImporter(workspace, "catch_up");
+    const importer = await openImporter(workspace, "catch_up");
     for (const path of paths.flatMap(expanded)) {
       const source = { source: "file", name: path } as const;
       try {

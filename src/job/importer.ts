@@ -58,7 +58,7 @@ function withoutNames(folder: string, file: string, archived: Buffer): Buffer {
 }
 
 /** Brings the snapshots and the ledger up to date with raw/: with all of it for a `rebuild`, else with what they lack. */
-export function openImporter(workspace: Workspace, start: "catch_up" | "rebuild") {
+export async function openImporter(workspace: Workspace, start: "catch_up" | "rebuild") {
   const { folder, config, clock, settings, onDamage, lock } = workspace;
   const readRules = () => once(() => rulesIn(folder, settings.preferences, onDamage));
   let rules = readRules();
@@ -71,23 +71,23 @@ export function openImporter(workspace: Workspace, start: "catch_up" | "rebuild"
     return readings.map((reading) => ({ ...reading, ...provenance }));
   };
 
-  function storeStatement(
+  async function storeStatement(
     { readings, activity }: ReturnType<typeof readStatement>,
     file: string,
     origin: Origin,
     mode: ImportMode,
   ) {
-    const kept = recorder.record(observed(readings, origin, file), mode);
+    const kept = await recorder.record(observed(readings, origin, file), mode);
     return { kept, added: merging.add(activity, { raw_file: file, origin }) };
   }
 
-  function storeLive({ readings, listed, fetched_at }: Archived, file: string, mode: ImportMode): void {
+  async function storeLive({ readings, listed, fetched_at }: Archived, file: string, mode: ImportMode): Promise<void> {
     const read = new Set(readings.map(({ account_id }) => account_id));
     const unread = listed.filter((id) => !read.has(id));
     const noted = readings.map((reading) =>
       unread.length > 0 ? { ...reading, broker: { ...reading.broker, unread_accounts: unread } } : reading,
     );
-    recorder.record(observed(noted, fetched("gateway"), file, fetched_at), mode);
+    await recorder.record(observed(noted, fetched("gateway"), file, fetched_at), mode);
   }
 
   /** A reply that today's reader refuses must not stop the others, nor cost the snapshot that it once gave. */
@@ -108,10 +108,10 @@ export function openImporter(workspace: Workspace, start: "catch_up" | "rebuild"
     }
   }
 
-  function readAgain({ file, as_of, source, login }: RawFile): void {
+  async function readAgain({ file, as_of, source, login }: RawFile): Promise<void> {
     if (source === "cpapi_live") {
       const live = reread(file, (bytes) => readArchive(bytes, as_of));
-      if (live) storeLive({ ...live, fetched_at: live.fetched_at ?? earliestInstantOf(as_of) }, file, start);
+      if (live) await storeLive({ ...live, fetched_at: live.fetched_at ?? earliestInstantOf(as_of) }, file, start);
       return;
     }
     const read = reread(file, (bytes) => {
@@ -122,11 +122,11 @@ export function openImporter(workspace: Workspace, start: "catch_up" | "rebuild"
     });
     // An archive's name need not have a login, and then only its snapshot can tell that it was fetched.
     const known = recorder.rowsOfDay(dayKey({ as_of, source })).find((row) => row.raw_file === file)?.origin;
-    if (read) storeStatement(read, file, login ? fetched("web_service") : (known ?? "file"), start);
+    if (read) await storeStatement(read, file, login ? fetched("web_service") : (known ?? "file"), start);
   }
 
   const archived = rawFiles(folder).filter(({ as_of }) => as_of <= lastPossibleDay(clock.now()));
-  for (const raw of start === "rebuild" ? archived : notTakenIn(archived, stored, recorder)) readAgain(raw);
+  for (const raw of start === "rebuild" ? archived : notTakenIn(archived, stored, recorder)) await readAgain(raw);
 
   return {
     /** Only a statement that reads well is archived. Without `login` it comes from a file. Gives its days. */
@@ -158,14 +158,14 @@ export function openImporter(workspace: Workspace, start: "catch_up" | "rebuild"
       if (login) rules = readRules();
       const accounts = statements.map(({ account_id }) => account_id);
       const origin = login ? fetched("web_service") : "file";
-      workspace.arrivals.push({ accounts, ...storeStatement(read, file, origin, mode) });
+      workspace.arrivals.push({ accounts, ...(await storeStatement(read, file, origin, mode)) });
       return delivery;
     },
     async live(data: Archived & { archive: Buffer }, as_of: Day): Promise<void> {
       const compressed = await compress(data.archive);
       lock.confirm();
       rules = readRules();
-      storeLive(data, archive(folder, { as_of, source: "cpapi_live", login: null }, compressed), "arrival");
+      await storeLive(data, archive(folder, { as_of, source: "cpapi_live", login: null }, compressed), "arrival");
     },
     /** Gives all that has been taken in, and the step that writes its ledger and index. */
     finish(): Intake {
@@ -184,4 +184,4 @@ export function openImporter(workspace: Workspace, start: "catch_up" | "rebuild"
   };
 }
 
-export type Importer = ReturnType<typeof openImporter>;
+export type Importer = Awaited<ReturnType<typeof openImporter>>;

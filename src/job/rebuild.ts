@@ -6,7 +6,7 @@ import { inWorkspace, type Job, type Outcome } from "./workspace.ts";
 /** Reads all of raw/ again and merges it into what is stored, so nothing that raw/ lacks is lost. */
 export const rebuild = (job: Job): Promise<Outcome | undefined> =>
   inWorkspace(job, "rebuild", async (workspace) => {
-    const intake = openImporter(workspace, "rebuild").finish();
+    const intake = (await openImporter(workspace, "rebuild")).finish();
     if (intake.data.accounts().every(({ last }) => last === null)) throw noSnapshot(workspace.folder);
     return publish(workspace, intake);
   });

@@ -11,7 +11,7 @@ import { KINDS } from "../store/files.ts";
 import { dayKey, dayStamp, indexToStore, readDay, readHistory, rowsIn } from "../store/history.ts";
 import { mayBeForced } from "../store/migrate-v1.ts";
 import { unlessDamaged } from "../store/read.ts";
-import { writeStored } from "../store/write.ts";
+import { writeEachStored, writeStored } from "../store/write.ts";
 import type { Kept } from "./arrival.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -41,7 +41,7 @@ export function openRecorder(
   const index = readHistory(folder, summarizer, onDamage, afresh);
   const written = new Map<string, Snapshot>();
 
-  function write(key: string, observations: Observation[], today: Day): void {
+  function dayFile(key: string, observations: Observation[], today: Day) {
     const customerTypeOf = observations[0]?.source === "cpapi_live" ? statedCustomerTypes(rowsIn(index)) : undefined;
     const snapshot = buildSnapshot(observations, {
       now: clock.now(),
@@ -52,16 +52,18 @@ export function openRecorder(
     });
     const { accounts, holdings, ...head } = snapshot;
     const covered_call_candidates = candidatesOf(accounts, today);
-    writeStored(folder, KINDS.snapshot, { ...head, covered_call_candidates, accounts, holdings }, key);
-    index.set(key, { stamp: dayStamp(folder, key), rows: historyRowsOf(snapshot) });
-    written.set(key, snapshot);
-    for (const old of [...written.keys()].sort().slice(0, -DAYS_IN_MEMORY)) written.delete(old);
+    function onReplaced(): void {
+      index.set(key, { stamp: dayStamp(folder, key), rows: historyRowsOf(snapshot) });
+      written.set(key, snapshot);
+      for (const old of [...written.keys()].sort().slice(0, -DAYS_IN_MEMORY)) written.delete(old);
+    }
+    return { key, content: { ...head, covered_call_candidates, accounts, holdings }, onReplaced };
   }
 
-  function recordDay(key: string, incoming: [Observation, ...Observation[]], mode: ImportMode): Kept[] {
+  /** Gives the day's new file, unless all that is stored prevails. It adds those stored observations to `kept`. */
+  function mergeDay(key: string, incoming: [Observation, ...Observation[]], mode: ImportMode, kept: Kept[]) {
     const isReread = isFromArchive(mode);
     const rows = new Map(index.get(key)?.rows.map((row) => [row.account_id, row]));
-    const kept: Kept[] = [];
     const winners = incoming.filter((observation) => {
       const { account_id, as_of } = observation;
       const row = rows.get(account_id);
@@ -69,7 +71,7 @@ export function openRecorder(
       if (reason) kept.push({ account_id, as_of, reason });
       return !reason;
     });
-    if (winners.length === 0) return kept;
+    if (winners.length === 0) return undefined;
     const stored = unlessDamaged(() => readDay(folder, key), onDamage);
     const merged = new Map(stored?.accounts.map((account) => [account.account_id, account]));
     const hasFetched = stored?.accounts.some(({ origin }) => origin !== "file") ?? false;
@@ -86,14 +88,21 @@ export function openRecorder(
     // The earlier days of a download fill the history, and are counted from their own dates as imports are.
     const { as_of, origin } = incoming[0];
     const isToday = !isReread && origin !== "file" && as_of >= expectedDate(clock.now());
-    write(key, [...merged.values()], isToday ? newYorkDay(clock.now()) : (isReread && stored?.reference_date) || as_of);
-    return kept;
+    const today = isToday ? newYorkDay(clock.now()) : (isReread && stored?.reference_date) || as_of;
+    return dayFile(key, [...merged.values()], today);
   }
 
-  const record = (observations: Observation[], mode: ImportMode): Kept[] =>
-    [...groupBy(observations, dayKey)]
-      .sort(([a], [b]) => compareText(a, b))
-      .flatMap(([key, sameDay]) => recordDay(key, sameDay, mode));
+  async function record(observations: Observation[], mode: ImportMode): Promise<Kept[]> {
+    const kept: Kept[] = [];
+    function* files() {
+      for (const [key, sameDay] of [...groupBy(observations, dayKey)].sort(([a], [b]) => compareText(a, b))) {
+        const file = mergeDay(key, sameDay, mode, kept);
+        if (file) yield file;
+      }
+    }
+    await writeEachStored(folder, KINDS.snapshot, files());
+    return kept;
+  }
 
   return {
     record,

@@ -77,7 +77,7 @@ export async function runOnce(job: Job, options: RunOptions): Promise<Outcome | 
     const plan = planRun(config, readState(config, now, requests), now, options);
     // Another process may have done the work while this one was starting.
     if (options.ifDue && plan.nextRun > now) return undefined;
-    const run = fetchContextOf(workspace, requests, openImporter(workspace, "catch_up"));
+    const run = fetchContextOf(workspace, requests, await openImporter(workspace, "catch_up"));
     return fetchAndPublish(run, plan, options, () => {
       workspace.markRunning();
       endPings = startPings(job);

@@ -76,7 +76,7 @@ export function resultsSection(data: Dataset, account: string | undefined, perio
   const over = (period: string | undefined) => answerOf(performance, data, { account, period });
   const asked = over(periods.find((period) => over(period).answer.by_symbol !== null) ?? periods.at(-1));
   // The benchmark takes prices too, so the page's own period may have had no chart of it.
-  const isOtherPeriod = data.preferences.benchmark && asked.question.period !== periods[0];
+  const isOtherPeriod = data.preferences.benchmark && asked !== over(periods[0]);
   const series = isOtherPeriod ? performanceSeries(data, asked.question) : [];
   const rows = asked.answer.by_symbol ?? [];
   // A holding whose gain is unknown could be the largest, so it comes first.

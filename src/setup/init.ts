@@ -7,7 +7,8 @@ import { configError, dataFolder, readConfigFile } from "../config/locate.ts";
 import type { Login } from "../config/schema.ts";
 import { EXIT, Failure } from "../platform/errors.ts";
 import { Secret } from "../platform/secret.ts";
-import { writeWhole, writing } from "../store/write.ts";
+import { writing } from "../store/replace.ts";
+import { writeWhole } from "../store/write.ts";
 import { withLogin } from "./config-text.ts";
 
 export interface SetUp {

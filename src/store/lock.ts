@@ -5,7 +5,7 @@ import { MINUTE } from "../model/time.ts";
 import type { Clock } from "../platform/clock.ts";
 import { EXIT, Failure, systemCode } from "../platform/errors.ts";
 import { FOLDERS } from "./files.ts";
-import { writing } from "./write.ts";
+import { writing } from "./replace.ts";
 
 export interface Lock {
   /** Throws if the lock was taken away, as can happen while a laptop sleeps. */

@@ -37,8 +37,7 @@ describe("the bundle", () => {
       const chunks = files.filter((file) => file.startsWith(join(ROOT, "dist")));
       return chunks.flatMap((file) => JSON.parse(readFileSync(`${file}.map`)).sources);
     };
-    const heavy = (sources) =>
-      sources.filter((file) => /\/(pino|undici|fast-xml-parser|preact|@modelc\w+)\//.test(file));
+    const heavy = (sources) => sources.filter((file) => /\/(pino|undici|htmlparser2|preact|@modelc\w+)\//.test(file));
     expect(heavy(await bundled("run"))).not.toEqual([]);
     for (const args of [["status"], ["show"], ["run", "--if-due"]])
       expect(heavy(await bundled(...args)), String(args)).toEqual([]);

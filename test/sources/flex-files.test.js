@@ -72,6 +72,14 @@ describe("refusals", () => {
     expect([exit_code, `${message} ${fix}`]).toEqual([65, expect.stringMatching(expected)]);
   });
 
+  test("a position that has lost any one of its quotes or brackets is refused", () => {
+    const [from, to] = [RICH.indexOf("<OpenPosition "), RICH.indexOf("</OpenPositions>")];
+    const marks = [...RICH.matchAll(/[">]/g)].filter(({ index }) => index > from && index < to);
+    expect(marks.length).toBeGreaterThan(50);
+    for (const { index } of marks)
+      expect(refusalOf(RICH.slice(0, index) + RICH.slice(index + 1))?.exit_code, `at ${index}`).toBe(65);
+  });
+
   test("a statement cut at any byte is refused", () => {
     const bytes = Buffer.from(`<?xml version="1.0"?><!-- </FlexQueryResponse> -->${RICH}`);
     for (let length = 0; length < bytes.length; length++)

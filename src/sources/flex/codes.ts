@@ -1,7 +1,7 @@
 import { HOUR, MINUTE } from "../../model/time.ts";
 import { EXIT, Failure, quoted } from "../../platform/errors.ts";
 import { MAX_COOLDOWN } from "../../platform/usage.ts";
-import { childTexts } from "./rows.ts";
+import { textsIn } from "./xml.ts";
 
 export interface CodeRow {
   /** `poll` means poll again after GetStatement, and try later after SendRequest. */
@@ -108,7 +108,7 @@ export function codeFailure(code: string, said?: string): Failure {
 
 /** `Status` has undocumented values and `Url` names a host that often fails to resolve, so neither is read. */
 export function readStatus(bytes: Buffer): { reference?: string; errorCode?: string; errorMessage?: string } {
-  const { ReferenceCode, ErrorCode, ErrorMessage } = childTexts(bytes, "FlexStatementResponse");
+  const { ReferenceCode, ErrorCode, ErrorMessage } = textsIn(bytes.toString());
   return {
     reference: ReferenceCode,
     errorCode: ErrorCode && /^\d{1,6}/.exec(ErrorCode)?.[0],

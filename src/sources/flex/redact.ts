@@ -1,7 +1,8 @@
+import { decodeXML } from "entities";
 import { withoutComments } from "./document.ts";
 import { TAG_START } from "./outline.ts";
 import { DECIDING_FIELDS, isHarmlessCash, isOwnKindOfAccount, namesInstrument } from "./privacy.ts";
-import { entityDecoder, type Row, text } from "./rows.ts";
+import { type Row, text } from "./rows.ts";
 
 /* Blanks personal fields by their tag and attribute, not by searching for names, so no spelling of a name is missed. */
 
@@ -30,7 +31,7 @@ function isPrivate(tag: string, attribute: string, row: Row): boolean {
   return /Transfer|Card|Deposit/.test(tag) || !namesInstrument(row);
 }
 
-const valueIn = (quotedValue = ""): string => entityDecoder.decode(quotedValue.slice(1, -1).trim());
+const valueIn = (quotedValue = ""): string => decodeXML(quotedValue.slice(1, -1)).trim();
 
 function withoutPrivate(element: string, tag: string): string {
   const attributes = [...element.matchAll(ATTRIBUTE)];

@@ -1,92 +1,60 @@
-import { EntityDecoder } from "@nodable/entities";
-import { XMLParser } from "fast-xml-parser";
+import { memoize } from "../../model/lists.ts";
 import { type Amount, parseAmount, sum } from "../../model/money.ts";
 import { quoted } from "../../platform/errors.ts";
 import type { Section } from "./fields.ts";
 import { type Statement, tagAt } from "./outline.ts";
 import { DOWNLOAD_AGAIN, refusal } from "./refusals.ts";
 import { TRIMMED, trimmerOf } from "./trim.ts";
+import { type Element, elementsIn, malformed, type Row } from "./xml.ts";
 
-/** An element's attributes. A field that the query does not select is undefined. */
-export type Row = Record<string, string | undefined>;
-
-type XmlNode = { ":@"?: Row; "#text"?: string } & Record<string, unknown>;
-
-export const entityDecoder = new EntityDecoder();
-const parsers = new Map<Section | undefined, XMLParser>();
-
-/** Keeps only the attributes that `section` lists, or all without one. Values stay text: a ticker can be 0700. */
-function parse(xml: string, section?: Section): XmlNode[] {
-  let parser = parsers.get(section);
-  if (!parser) {
-    const wanted = section && new Set([section.fields, ...Object.values(section.siblings ?? {})].flatMap(Object.keys));
-    parser = new XMLParser({
-      preserveOrder: true,
-      attributeNamePrefix: "",
-      ignoreAttributes: wanted ? (name) => !wanted.has(name) : false,
-      // With preserveOrder this changes no output, but saves the parser from copying every row.
-      attributesGroupName: ":@",
-      parseTagValue: false,
-      jPath: false,
-      entityDecoder,
-    });
-    parsers.set(section, parser);
-  }
-  try {
-    return parser.parse(xml);
-  } catch {
-    // The parser's own message quotes the text around the fault, which may be the holder's address.
-    throw malformed(section?.label ?? "reply");
-  }
-}
-
-const malformed = (what: string) => refusal("malformed", `The XML of the ${what} is damaged.`, DOWNLOAD_AGAIN);
-const childrenOf = (node: XmlNode | undefined, name: string) => (node?.[name] ?? []) as XmlNode[];
+export type { Row };
 
 /** The attributes of the tag that `bytes` starts with. */
-export const attributesOf = (bytes: Buffer): Row => parse(tagAt(bytes, 0).toString())[0]?.[":@"] ?? {};
+export const attributesOf = (bytes: Buffer): Row => elementsIn(tagAt(bytes, 0).toString(), "reply")[0]?.row ?? {};
 
-/** The text of each child of a small element, by name. */
-export function childTexts(bytes: Buffer, name: string): Row {
-  const entries = childrenOf(parse(bytes.toString())[0], name).flatMap((child) =>
-    Object.keys(child).map((tag) => [tag, childrenOf(child, tag)[0]?.["#text"]]),
-  );
-  return Object.fromEntries(entries);
-}
+const fieldsByTag = memoize((section: Section) =>
+  Object.entries({ [section.row]: section.fields, ...section.siblings }),
+);
+const attributesRead = memoize(
+  (section: Section) => new Set(fieldsByTag(section).flatMap(([, fields]) => Object.keys(fields))),
+);
 
-function trimmed(xml: string, section: Section, { firstRows }: Statement): string {
-  return Object.entries({ [section.row]: section.fields, ...section.siblings }).reduce((rest, [tag, used]) => {
+/** The elements in a piece of a section, with only the attributes that are read. */
+function trimmedElements(xml: string, section: Section, { firstRows }: Statement): Element[] {
+  const wanted = attributesRead(section);
+  const trimmed = fieldsByTag(section).reduce((rest, [tag, used]) => {
     const trimmer = firstRows.has(tag + TRIMMED) ? null : trimmerOf(rest, tag, used);
     if (trimmer) {
-      // The parser's own object is laid out as a hash table, which is several times slower to copy.
-      const row = Object.fromEntries(Object.entries(parse(trimmer.first, section)[0]?.[":@"] ?? {}));
-      firstRows.set(tag + TRIMMED, { tag, row, trim: trimmer.trim });
+      const first = elementsIn(trimmer.first, `${section.label} section`, { wanted })[0]?.row ?? {};
+      // An object that got its fields one by one is laid out as a hash table, which is several times slower to copy.
+      firstRows.set(tag + TRIMMED, { tag, row: Object.fromEntries(Object.entries(first)), trim: trimmer.trim });
     }
     return firstRows.get(tag + TRIMMED)?.trim(rest) ?? rest;
   }, xml);
+  function start(tag: string): Element {
+    const first = firstRows.get(tag);
+    return first ? { tag: first.tag, row: { ...first.row } } : { tag, row: {} };
+  }
+  return elementsIn(trimmed, `${section.label} section`, { start, wanted });
 }
 
 /** A section's rows with their tags, parsed a piece at a time so that they are never all in memory. */
-export function* eachRow(statement: Statement, section: Section, allFields = false): Generator<[Row, string]> {
-  const tags = [section.row, ...Object.keys(section.siblings ?? {})];
+export function* eachRow(statement: Statement, section: Section, allFields = false): Generator<Element> {
+  const what = `${section.label} section`;
+  const tags = fieldsByTag(section).map(([tag]) => tag);
   for (const { bytes, rows: expected } of statement.sections.get(section) ?? []) {
     const xml = bytes.toString();
-    let found = 0;
-    for (const node of allFields ? parse(xml) : parse(trimmed(xml, section, statement), section)) {
-      const [name = ""] = Object.keys(node);
-      const first = statement.firstRows.get(name);
-      if (!tags.includes(first?.tag ?? name)) continue;
-      found++;
-      yield first ? [Object.assign({ ...first.row }, node[":@"]), first.tag] : [node[":@"] ?? {}, name];
-    }
-    // After a lost quote or bracket the parser swallows rows without complaint.
-    if (found !== expected) throw malformed(`${section.label} section`);
+    const elements = allFields ? elementsIn(xml, what) : trimmedElements(xml, section, statement);
+    const rows = elements.filter(({ tag }) => tags.includes(tag));
+    // After a lost bracket the parser swallows rows without complaint.
+    if (rows.length !== expected) throw malformed(what);
+    yield* rows;
   }
 }
 
 /** Returns null when the section is missing from the query, and an empty list when it has no rows. */
 export const sectionRows = (statement: Statement, section: Section, allFields = false): Row[] | null =>
-  statement.sections.has(section) ? Array.from(eachRow(statement, section, allFields), ([row]) => row) : null;
+  statement.sections.has(section) ? Array.from(eachRow(statement, section, allFields), ({ row }) => row) : null;
 
 const isBlank = (value: string): boolean => value === "" || value === "-" || value === "--" || value === "N/A";
 

@@ -198,7 +198,7 @@ export function readTrades(context: Context): Found<Trade> & { booked: Trade[] }
   const combos = comboFinder();
   let first: Row | undefined;
   let hasRows = false;
-  for (const [row, tag] of eachRow(context.statement, TRADES)) {
+  for (const { row, tag } of eachRow(context.statement, TRADES)) {
     hasRows = true;
     const kind = tag === "Trade" && row.levelOfDetail ? TAG_OF_LEVEL.get(row.levelOfDetail.toUpperCase()) : tag;
     const key = row.conid || row.symbol;

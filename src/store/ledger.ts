@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { emptyLedger, type Ledger, ROW_LISTS, type Row, type Tagged } from "../ledger/ledger.ts";
+import { emptyLedger, type Ledger, type LedgerStatement, ROW_LISTS, type Row, type Tagged } from "../ledger/ledger.ts";
 import { combined } from "../ledger/row-versions.ts";
 import { compareText, distinct, groupBy } from "../model/lists.ts";
 import { FOLDERS, KINDS, pathOf } from "./files.ts";
@@ -11,6 +11,36 @@ type StoredRow = Record<string, unknown>;
 
 const ledgerYears = (folder: string): string[] => keysOf(folder, KINDS.ledger, /^\d{4}$/);
 
+/** The fields are spelled out because V8 makes a hash table of a spread this wide, and each later read is then slow. */
+const statementOf = (
+  stored: StoredYear["statements"][number],
+  query: StoredYear["queries"][number],
+  tag: StoredYear["tags"][number],
+): LedgerStatement => ({
+  account_id: stored.account_id,
+  from: stored.from,
+  to: stored.to,
+  generated_at: stored.generated_at,
+  profit_pending: stored.profit_pending,
+  base_currency: stored.base_currency,
+  customer_type: stored.customer_type,
+  broker_entity: stored.broker_entity,
+  lot_method: stored.lot_method,
+  reinvests_dividends: stored.reinvests_dividends,
+  opened_on: stored.opened_on,
+  closed_on: stored.closed_on,
+  has_positions: stored.has_positions,
+  unreadable: stored.unreadable,
+  nav_change: stored.nav_change,
+  cash_report: stored.cash_report,
+  dividends_due: stored.dividends_due,
+  sections: query.sections,
+  query_lacks: query.query_lacks,
+  source: tag.source,
+  origin: tag.origin,
+  raw_file: tag.raw_file,
+});
+
 function readYear(folder: string, year: string): Year | undefined {
   const stored = readStored(folder, KINDS.ledger, year);
   if (!stored) return undefined;
@@ -19,7 +49,7 @@ function readYear(folder: string, year: string): Year | undefined {
     if (item === undefined) throw new Damaged(folder, pathOf(KINDS.ledger, year));
     return item;
   }
-  // In index, since the rows are ours alone and a busy year has tens of thousands.
+  // In place, since the rows are ours alone and a busy year has tens of thousands.
   const opened = (row: StoredRow): Tagged<Row> => {
     row.tag = at(stored.tags, row.tag);
     if (typeof row.instrument === "number") row.instrument = at(stored.instruments, row.instrument);
@@ -32,8 +62,8 @@ function readYear(folder: string, year: string): Year | undefined {
     ...Object.fromEntries(lists),
     year,
     files: stored.files,
-    statements: stored.statements.map(({ tag, query, ...figures }) =>
-      Object.assign(figures, at(stored.queries, query), at(stored.tags, tag)),
+    statements: stored.statements.map((one) =>
+      statementOf(one, at(stored.queries, one.query), at(stored.tags, one.tag)),
     ),
     rates: stored.rates.flatMap(({ tag, date, to, from }) =>
       Object.entries(from).map(([currency, rate]) => ({ tag: at(stored.tags, tag), date, from: currency, to, rate })),

@@ -59,7 +59,7 @@ async function read(view: Readable, given: { account?: string }, flags: Flags): 
     // A view of the ledger also says whether it has all the days of its period.
     const { covered, period } = answer;
     const shared = { source, origin, as_of, stale, complete, ...(covered !== undefined && { covered, period }) };
-    process.stdout.write(csv(rows, shared, view.columns?.split(/\s+/)));
+    process.stdout.write(csv(rows, shared, view.columns?.split(/\s+/), view.addedColumns?.split(/\s+/)));
     if (stale || !complete || covered === false)
       (await import("./log.ts")).createLog(flags).warn(freshnessLine(answer));
     return;

@@ -22,14 +22,15 @@ function flatten(row: object, prefix = ""): [string, unknown][] {
 
 /**
  * Adds the `shared` columns to each row that is missing them, so that a saved file still shows its date.
- * Spreadsheets refer to columns by position, so the `fixed` columns keep their order and any others come last.
+ * Spreadsheets refer to columns by position, so the `fixed` columns come first, and the `added` ones last, in their order.
  */
-export function csv(rows: object[], shared: object, fixed?: string[]): string {
+export function csv(rows: object[], shared: object, fixed?: string[], added: string[] = []): string {
   const records = rows.map((row) => new Map(flatten(row)));
   const common = new Map(flatten(shared));
   const keys = new Set<string>();
   for (const record of records) for (const key of record.keys()) keys.add(key);
-  const columns = distinct([...(fixed?.filter((key) => keys.has(key)) ?? keys), ...common.keys(), ...keys]);
+  const present = distinct([...(fixed?.filter((key) => keys.has(key)) ?? keys), ...common.keys(), ...keys]);
+  const columns = present.sort((a, b) => added.indexOf(a) - added.indexOf(b));
   const lines = [
     columns,
     ...records.map((record) => columns.map((key) => (record.has(key) ? record.get(key) : common.get(key)))),

@@ -105,4 +105,5 @@ export const compare = view({
     ),
   ],
   csv: ({ accounts, totals }) => accounts.map((row) => ({ ...row, totals_currency: totals.currency })),
+  addedColumns: "allocation_accruals",
 });

@@ -178,4 +178,5 @@ export const coveredCalls = view({
   columns: `account_id alias tax_type symbol covered_call_lots_available covered_call_reason options_listed quantity
     currency price cost_per_share below_cost long_term_shares next_long_term_on next_long_term_shares
     covered_call_lots`,
+  addedColumns: "lots_after_expiry expired_out_by lowest_safe_strike written_before",
 });

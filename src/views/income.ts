@@ -155,6 +155,7 @@ export const income = view({
       gapsBlock(answer),
     ];
   },
-  csv: ({ by_month, currency, covered }) =>
-    by_month.map(({ partial, ...row }) => ({ ...row, currency, covered, partial })),
+  csv: ({ by_month, currency, covered }) => by_month.map((row) => ({ ...row, currency, covered })),
+  addedColumns: `reason_code other return_of_capital commissions premium_paid_for_hedges interest_paid
+    treasury_interest partial`,
 });

@@ -192,4 +192,5 @@ export const options = view({
       : Object.fromEntries(
           Object.entries(row).filter(([key, value]) => value !== null || ALWAYS.some((name) => name === key)),
         ),
+  addedColumns: "expired_out_by holding_period_note strategy_group",
 });

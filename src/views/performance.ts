@@ -139,6 +139,7 @@ export const performance = view({
     ];
   },
   csv: ({ by_month, currency }) => by_month.map((row) => ({ ...row, currency })),
+  addedColumns: "reason_code",
 });
 
 /** The charts of the page. A value for each day would bloat the answer, so they are asked for apart. */

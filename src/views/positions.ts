@@ -244,4 +244,5 @@ export const positions = view({
     option_covered_contracts option_premium_received option_premium_captured option_strike_below_cost
     option_gain_if_assigned option_term_days_at_open option_holding_period_may_be_affected option_root
     option_underlying_conid`,
+  addedColumns: "lots_after_expiry option_expired_out_by option_holding_period_note",
 });

@@ -207,6 +207,7 @@ export const wheel = view({
     ];
   },
   csv: ({ campaigns }) => campaigns.map(({ events, more_events, ...campaign }) => campaign),
+  addedColumns: "partial",
   trim(row) {
     const { events } = row as { events: EventRecord[] | null };
     return events && events.length > EVENTS_FOR_AN_AGENT

@@ -35,8 +35,10 @@ export interface View<Input extends z.ZodRawShape = z.ZodRawShape, Output extend
   takesAnyTicker?: true;
   /** The rows of CSV, where they are more than `list`. */
   csv?(answer: Answer<Output>): object[];
-  /** The released columns of CSV, with spaces between. They keep their places, and newer ones follow. */
+  /** The first columns of CSV, with spaces between, where the rows have them in another order. */
   columns?: string;
+  /** The columns that later releases added, oldest first. They go last, so that no released column moves. */
+  addedColumns?: string;
   /** An agent's page of `list` is small, so its rows may drop their minor fields. */
   trim?(row: object, question: Question<Input>): object;
   /** An agent gets `list` from its end, where the newest rows are. */

@@ -8,11 +8,12 @@ const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "
 
 export const monthName = (day: string): string => MONTHS[Number(day.slice(5, 7)) - 1] ?? "";
 
-const withCommas = (digits: string): string => digits.replace(/(?<=^-?\d+)(?=(?:\d{3})+(?!\d))/g, ",");
+const withCommas = (digits: string): string =>
+  /^-?\d{4}/.test(digits) ? digits.replace(/(?<=^-?\d+)(?=(?:\d{3})+(?!\d))/g, ",") : digits;
 
 /** Formats a number without the exponent that String() uses below a millionth. */
 export const plainNumber = (value: number): string =>
-  /e-/.test(String(value)) ? value.toFixed(12).replace(/\.?0+$/, "") : String(value);
+  value !== 0 && Math.abs(value) < 1e-6 ? value.toFixed(12).replace(/\.?0+$/, "") : String(value);
 
 export const quantity = (value: number | null): string => (value === null ? "unknown" : withCommas(plainNumber(value)));
 export const money = (value: number | null): string =>

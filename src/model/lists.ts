@@ -47,6 +47,19 @@ export function countWhile<Item>(items: Item[], passes: (item: Item) => boolean)
   return low;
 }
 
+/** `toSorted(compare).slice(0, count)`, without sorting the rest. */
+export function firstBy<Item>(items: Item[], count: number, compare: (a: Item, b: Item) => number): Item[] {
+  if (items.length <= count) return items.toSorted(compare);
+  const first = items.slice(0, count).sort(compare);
+  for (const item of items.slice(count)) {
+    const isBefore = (other: Item) => compare(other, item) <= 0;
+    if (isBefore(first.at(-1) as Item)) continue;
+    first.pop();
+    first.splice(countWhile(first, isBefore), 0, item);
+  }
+  return first;
+}
+
 /** Does the work when it is first asked for, and keeps the result. */
 export function once<Result>(work: () => Result): () => Result {
   let done: { result: Result } | undefined;

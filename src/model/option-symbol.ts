@@ -1,4 +1,5 @@
 import { calendarDay, type Day } from "./dates.ts";
+import { memoize } from "./lists.ts";
 
 export interface UsOption {
   root: string;
@@ -26,7 +27,7 @@ export function formatOptionSymbol({ root, right, strike, expiry }: UsOption): s
 export const plainTicker = (symbol: string): string => symbol.toUpperCase().replace(/[ ./-]/g, "");
 
 /** OCC appends a digit to the root of adjusted and mini contracts, and prefixes one to the root of FLEX options. */
-export const tickerOfRoot = (root: string): string => root.replace(/^\d|\d$/g, "");
+export const tickerOfRoot = memoize((root: string): string => root.replace(/^\d|\d$/g, ""));
 
 /** The parts of OCC's list that we use. Tickers are normalized by `plainTicker`. */
 export interface OptionDirectory {

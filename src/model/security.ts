@@ -1,7 +1,7 @@
 import type { CorporateAction } from "./activity.ts";
 import type { Instrument } from "./instrument.ts";
 import { isPricedInPercent, symbolKey, tickerOfSymbol, underlyingNames } from "./instrument.ts";
-import { commaSeparated, groupBy, memoize } from "./lists.ts";
+import { commaSeparated, concatenated, groupBy, memoize } from "./lists.ts";
 import { plainTicker } from "./option-symbol.ts";
 
 /** One company or issue, through new tickers, new contract ids, adjusted option roots and tender placeholders. */
@@ -121,6 +121,8 @@ export type Securities = ReturnType<typeof securityFinder>;
 
 /** Groups items by their security, and within it by their position. */
 export const byPosition = <Item>(items: Item[], placementOf: (item: Item) => { security: unknown; position: string }) =>
-  [...groupBy(items, (item) => placementOf(item).security).values()].flatMap((ofSecurity) => [
-    ...groupBy(ofSecurity, (item) => placementOf(item).position).values(),
-  ]);
+  concatenated(
+    [...groupBy(items, (item) => placementOf(item).security).values()].map((own) =>
+      own.length === 1 ? [own] : [...groupBy(own, (item) => placementOf(item).position).values()],
+    ),
+  );

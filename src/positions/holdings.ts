@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { amount } from "../model/fields.ts";
 import { instrumentKey, symbolKey } from "../model/instrument.ts";
-import { compareText, groupBy, pick } from "../model/lists.ts";
+import { compareText, concatenated, groupBy } from "../model/lists.ts";
 import { type Amount, convert, ratio, sum } from "../model/money.ts";
 import { securityFinder } from "../model/security.ts";
 import { mayBeShortPut, obligation } from "./balances.ts";
@@ -50,7 +50,7 @@ export const largestFirst = (a: { value: Amount; symbol: string }, b: { value: A
   Math.abs(b.value ?? 0) - Math.abs(a.value ?? 0) || compareText(a.symbol, b.symbol);
 
 const heldIn = (accounts: AccountSnapshot[]): HeldPosition[] =>
-  accounts.flatMap((account) => account.positions.map((position) => ({ account, position })));
+  concatenated(accounts.map((account) => account.positions.map((position) => ({ account, position }))));
 
 const converted = (figure: Amount, { account, position }: HeldPosition, rateOf: Converter): Amount =>
   inTotals(figure, account, position, rateOf);
@@ -136,14 +136,16 @@ export function holdingsInDetail(accounts: AccountSnapshot[], whole: Amount, rat
   );
   const holdings = [...groups].map(([key, parts]): DetailedHolding => {
     const holding = holdingOf(parts, whole, rateOf);
-    const exposure = exposures.get(key) ?? { exposure: holding.value, exposure_weight: holding.weight };
-    const { description } = parts[0].position;
-    return Object.assign(
-      holding,
-      { description },
-      openGainOf(parts, rateOf),
-      pick(exposure, "exposure", "exposure_weight"),
-    );
+    const { cost, gain, gain_on_cost } = openGainOf(parts, rateOf);
+    const puts = exposures.get(key);
+    return Object.assign(holding, {
+      description: parts[0].position.description,
+      cost,
+      gain,
+      gain_on_cost,
+      exposure: puts ? puts.exposure : holding.value,
+      exposure_weight: puts ? puts.exposure_weight : holding.weight,
+    });
   });
   return {
     holdings: holdings.sort(largestFirst),

@@ -4,8 +4,12 @@ import { RULES } from "../alerts/rules.ts";
 import type { Attention } from "../alerts/schema.ts";
 import { attentionSchema } from "../alerts/schema.ts";
 import type { Day } from "../model/dates.ts";
+import { symbolMatcher } from "../model/instrument.ts";
+import { once } from "../model/lists.ts";
+import type { Amount } from "../model/money.ts";
 import { EXIT, Failure } from "../platform/errors.ts";
 import { recounted } from "../positions/day-counts.ts";
+import { holdingsInDetail } from "../positions/holdings.ts";
 import type { Converter } from "../positions/rates.ts";
 import { converter } from "../positions/rates.ts";
 import type { AccountSnapshot } from "../positions/schema/account.ts";
@@ -25,6 +29,8 @@ export interface Portfolio<Content extends Snapshot = Snapshot> {
   accounts: AccountSnapshot[];
   attention: Attention[];
   rateOf: Converter;
+  /** Each instrument across all the accounts. It is worked out when first asked for. */
+  holdings(): ReturnType<typeof holdingsInDetail>;
 }
 
 export const noSnapshot = (
@@ -40,7 +46,18 @@ export function portfolioOf<Content extends Snapshot>(
 ): Portfolio<Content> {
   const accounts = snapshot.accounts.map((account) => recounted(account, today));
   const attention = ranked([...positionAlerts({ ...snapshot, accounts }, today), ...others(accounts)], accounts);
-  return { snapshot, today, accounts, attention, rateOf: converter(snapshot.totals.currency, accounts) };
+  const rateOf = converter(snapshot.totals.currency, accounts);
+  const holdings = once(() => holdingsInDetail(accounts, snapshot.totals.net_liquidation, rateOf));
+  return { snapshot, today, accounts, attention, rateOf, holdings };
+}
+
+/** The holdings of some accounts in a stock and its options, or in everything. Their weights are fractions of `whole`. */
+export function holdingsAmong(portfolio: Portfolio, accounts: AccountSnapshot[], whole: Amount, symbol?: string) {
+  const isAll = accounts.length === portfolio.accounts.length && whole === portfolio.snapshot.totals.net_liquidation;
+  if (isAll && !symbol) return portfolio.holdings();
+  const hasSymbol = symbolMatcher(symbol);
+  const narrowed = accounts.map((account) => ({ ...account, positions: account.positions.filter(hasSymbol) }));
+  return holdingsInDetail(narrowed, whole, portfolio.rateOf);
 }
 
 /** A job saves the ledger's alerts, so that a reader of the same day, data and settings need not open the ledger. */

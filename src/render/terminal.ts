@@ -6,12 +6,12 @@ const BARS = "▁▂▃▄▅▆▇█";
 const SPARKLINE_WIDTH = 60;
 
 /** Nearly every cell is ASCII, and `stringWidth` takes ten times as long to measure those. */
-const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
+const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : stringWidth(printable(text)));
 
 function tableLines(table: Table): string[] {
   if (table.count === 0) return [];
   const { columns, rows } = tableText(table);
-  const lines = [columns.map(({ heading }) => heading), ...rows].map((line) => line.map(printable));
+  const lines = [columns.map(({ heading }) => heading), ...rows];
   const widths = columns.map((_, index) =>
     lines.reduce((widest, line) => Math.max(widest, widthOf(line[index] ?? "")), 0),
   );

@@ -1,6 +1,7 @@
 import type { Coverage } from "../journal/coverage.ts";
 import { type Day, weekdayAfter } from "../model/dates.ts";
 import { counted, longDate, money, signedMoney } from "../model/labels.ts";
+import { firstBy } from "../model/lists.ts";
 import { askedPeriod } from "../model/period.ts";
 import type { Dataset } from "../query/dataset.ts";
 import { lines } from "../render/blocks.ts";
@@ -81,7 +82,7 @@ export function resultsSection(data: Dataset, account: string | undefined, perio
   const rows = asked.answer.by_symbol ?? [];
   // A holding whose gain is unknown could be the largest, so it comes first.
   const size = ({ gain }: (typeof rows)[number]) => (gain === null ? Number.MAX_VALUE : Math.abs(gain));
-  const largest = new Set(rows.toSorted((a, b) => size(b) - size(a)).slice(0, MAX_BARS));
+  const largest = new Set(firstBy(rows, MAX_BARS, (a, b) => size(b) - size(a)));
   const bars: Bars = {
     kind: "bars",
     name: "by_symbol",

@@ -5,11 +5,13 @@ import { unseenAccounts } from "../analysis/wash-sales/scope.ts";
 import { addDays } from "../model/dates.ts";
 import { amount, list, text } from "../model/fields.ts";
 import { accountName, counted, money } from "../model/labels.ts";
-import { commaSeparated, compareText, distinct, withFields } from "../model/lists.ts";
+import { commaSeparated, compareText, distinct } from "../model/lists.ts";
 import { plus, toCents, totalOf } from "../model/micros.ts";
 import { END } from "../model/period.ts";
 import { isNamed } from "../model/security.ts";
 import type { Position } from "../positions/schema/position.ts";
+import type { Dataset } from "../query/dataset.ts";
+import { latestIn } from "../query/portfolio.ts";
 import { select } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
 import { some } from "./shared/gaps.ts";
@@ -18,12 +20,11 @@ import { view } from "./shared/view.ts";
 
 const MAX_DAYS = 3660;
 
-/** `size` is the gain in the household's currency. Unknown gains and dates come last. */
-type Sized = ValuedLot & { size: number | null };
+/** Unknown gains and dates come last. */
 const ORDERS = {
-  loss: (a: Sized, b: Sized) => (a.size ?? Infinity) - (b.size ?? Infinity),
-  gain: (a: Sized, b: Sized) => (b.size ?? -Infinity) - (a.size ?? -Infinity),
-  date: (a: Sized, b: Sized) => compareText(a.row.opened_on ?? END, b.row.opened_on ?? END),
+  loss: (a: ValuedLot, b: ValuedLot) => (a.size ?? Infinity) - (b.size ?? Infinity),
+  gain: (a: ValuedLot, b: ValuedLot) => (b.size ?? -Infinity) - (a.size ?? -Infinity),
+  date: (a: ValuedLot, b: ValuedLot) => compareText(a.row.opened_on ?? END, b.row.opened_on ?? END),
 };
 
 function totalsOf(lots: ValuedLot[], currency: string) {
@@ -44,6 +45,12 @@ const isUndated = ({ quantity, long_term_on, held_since, note }: OpenLotRow): bo
 
 const nameOf = (row: OpenLotRow): string =>
   `${accountName(row)}, ${row.label}${row.opened_on ? ` of ${row.opened_on}` : ""}`;
+
+/** They are kept, since an agent reads them a page at a time. */
+function householdLots(data: Dataset): ValuedLot[] {
+  const { accounts, today } = latestIn(data);
+  return openLots(data.journal(), { snapshots: accounts, shown: accounts, today, isAsked: () => true });
+}
 
 export const lots = view({
   name: "lots",
@@ -84,10 +91,12 @@ export const lots = view({
     const until = days === undefined ? undefined : addDays(today, days);
     const turnsSoon = ({ taxable, long_term_on: day }: OpenLotRow) =>
       !until || (taxable && day !== null && day > today && day <= until);
-    const all = openLots(journal, { snapshots: portfolio.accounts, shown, today, isAsked });
+    const all =
+      symbol || shown.length < portfolio.accounts.length
+        ? openLots(journal, { snapshots: portfolio.accounts, shown, today, isAsked })
+        : data.cached(householdLots);
     const listed = all
       .filter(({ row }) => turnsSoon(row))
-      .map((lot) => withFields(lot, { size: lot.inHousehold(lot.gain) }))
       .sort((a, b) => ORDERS[sort](a, b) || compareText(a.row.symbol, b.row.symbol));
 
     const undated = all.filter(({ row }) => row.taxable && isUndated(row)).length;

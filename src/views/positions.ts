@@ -3,16 +3,9 @@ import type { Day } from "../model/dates.ts";
 import { amount, keysOf, list, text } from "../model/fields.ts";
 import { ASSET_CLASSES, symbolMatcher } from "../model/instrument.ts";
 import { accountName, counted, instrumentLabel, inWords, money, quantity, symbolLabel } from "../model/labels.ts";
-import { pick } from "../model/lists.ts";
+import { firstBy, pick } from "../model/lists.ts";
 import { type Amount, convert, ratio, sum } from "../model/money.ts";
-import {
-  byGain,
-  detailedHoldingSchema,
-  gainSchema,
-  holdingsInDetail,
-  largestFirst,
-  openGainOf,
-} from "../positions/holdings.ts";
+import { byGain, detailedHoldingSchema, gainSchema, largestFirst, openGainOf } from "../positions/holdings.ts";
 import type { Converter } from "../positions/rates.ts";
 import type { AccountSnapshot } from "../positions/schema/account.ts";
 import { accountSchema } from "../positions/schema/account.ts";
@@ -20,7 +13,7 @@ import { type Position, positionSchema, taxLotSchema } from "../positions/schema
 import { householdHoldingSchema, totalsSchema } from "../positions/schema/snapshot.ts";
 import type { Dataset } from "../query/dataset.ts";
 import type { Portfolio } from "../query/portfolio.ts";
-import { latestIn } from "../query/portfolio.ts";
+import { holdingsAmong, latestIn } from "../query/portfolio.ts";
 import { select } from "../query/select.ts";
 import type { Table } from "../render/blocks.ts";
 import { lines, table } from "../render/blocks.ts";
@@ -84,37 +77,33 @@ function output() {
 }
 
 const valued = (accounts: AccountSnapshot[], rateOf: Converter) =>
-  accounts
-    .flatMap((account) =>
-      account.positions.map((position) => {
-        const value = convert(position.market_value_base, rateOf(account));
-        return { account, position, symbol: position.symbol, value };
-      }),
-    )
-    .sort(largestFirst);
+  accounts.flatMap((account) =>
+    account.positions.map((position) => {
+      const value = convert(position.market_value_base, rateOf(account));
+      return { account, position, symbol: position.symbol, value };
+    }),
+  );
 
 function rowsOf({ accounts: all, snapshot: { totals }, rateOf }: Portfolio, accounts = all, most = Infinity) {
-  return valued(accounts, rateOf)
-    .slice(0, most)
-    .map(({ account, position, value }) => {
-      const { account_id, alias, source, as_of } = account;
-      const weight = ratio(value, totals.net_liquidation);
-      const { cost, gain, gain_on_cost } = openGainOf([{ account, position }], rateOf);
-      const totals_currency = totals.currency;
-      return {
-        account_id,
-        alias,
-        source,
-        as_of,
-        ...position,
-        totals_currency,
-        value,
-        weight,
-        cost,
-        gain,
-        gain_on_cost,
-      };
-    });
+  return firstBy(valued(accounts, rateOf), most, largestFirst).map(({ account, position, value }) => {
+    const { account_id, alias, source, as_of } = account;
+    const weight = ratio(value, totals.net_liquidation);
+    const { cost, gain, gain_on_cost } = openGainOf([{ account, position }], rateOf);
+    const totals_currency = totals.currency;
+    return {
+      account_id,
+      alias,
+      source,
+      as_of,
+      ...position,
+      totals_currency,
+      value,
+      weight,
+      cost,
+      gain,
+      gain_on_cost,
+    };
+  });
 }
 
 type Row = z.infer<ReturnType<typeof output>["positions"]>[number];
@@ -180,15 +169,11 @@ export const positions = view({
       .filter((row) => ids.has(row.account_id) && hasClass(row) && hasSymbol(row))
       .sort(ORDERS[question.sort]);
     const value = sum(rows.map((row) => row.value));
-    // A stock's exposure needs the puts on it, whatever class was asked for.
-    const withOptions = accounts.map((account) => ({
-      ...account,
-      positions: account.positions.filter(hasSymbol),
-    }));
     return {
       ...head,
       totals: { currency, value, weight: ratio(value, whole) },
-      across_accounts: holdingsInDetail(withOptions, whole, portfolio.rateOf).holdings.filter(hasClass),
+      // A stock's exposure needs the puts on it, whatever class was asked for.
+      across_accounts: holdingsAmong(portfolio, accounts, whole, question.symbol).holdings.filter(hasClass),
       positions: rows,
       tax_lots: rows.flatMap(({ account_id, alias, symbol, currency, tax_lots }) =>
         tax_lots.map((lot) => ({ account_id, alias, symbol, ...lot, currency })),

@@ -5,9 +5,9 @@ import { returnsSchema } from "../analysis/performance/returns.ts";
 import type { Day } from "../model/dates.ts";
 import { day, list, number } from "../model/fields.ts";
 import { isTradingDay } from "../model/holidays.ts";
-import { isPricedInPercent, symbolMatcher } from "../model/instrument.ts";
+import { isPricedInPercent } from "../model/instrument.ts";
 import { counted, inWords, money, signedMoney, signedPercent, symbolLabel } from "../model/labels.ts";
-import { pick } from "../model/lists.ts";
+import { firstBy, pick } from "../model/lists.ts";
 import type { Amount } from "../model/money.ts";
 import { EXIT, Failure } from "../platform/errors.ts";
 import {
@@ -15,16 +15,13 @@ import {
   type DetailedHolding,
   detailedHoldingSchema,
   hasOpenGain,
-  holdingsInDetail,
   putExposureSchema,
 } from "../positions/holdings.ts";
-import type { Converter } from "../positions/rates.ts";
-import type { AccountSnapshot } from "../positions/schema/account.ts";
 import { totalsSchema } from "../positions/schema/snapshot.ts";
 import { totalsOf } from "../positions/totals.ts";
 import type { Dataset } from "../query/dataset.ts";
 import { selectPast } from "../query/past.ts";
-import { latestIn } from "../query/portfolio.ts";
+import { holdingsAmong, latestIn } from "../query/portfolio.ts";
 import type { Choice, Question } from "../query/select.ts";
 import { select } from "../query/select.ts";
 import { snapshotSchema } from "../query/snapshot-schema.ts";
@@ -59,18 +56,14 @@ const gainsTable = (name: string, heading: string, rows: DetailedHolding[], near
     ["On cost", "return", (row) => row.gain_on_cost],
   ]);
 
-function largestOf(accounts: AccountSnapshot[], whole: Amount, rateOf: Converter, asked?: string) {
-  const hasSymbol = symbolMatcher(asked);
-  const narrowed = asked
-    ? accounts.map((account) => ({ ...account, positions: account.positions.filter(hasSymbol) }))
-    : accounts;
-  const { holdings, putExposure } = holdingsInDetail(narrowed, whole, rateOf);
+function largestOf({ holdings, putExposure }: ReturnType<typeof holdingsAmong>) {
   const open = holdings.filter(hasOpenGain);
   const largest = (side: 1 | -1) =>
-    open
-      .filter(({ gain }) => (gain ?? 0) * side > 0)
-      .sort(byGain(side))
-      .slice(0, WINNERS);
+    firstBy(
+      open.filter(({ gain }) => (gain ?? 0) * side > 0),
+      WINNERS,
+      byGain(side),
+    );
   return {
     largest_holdings: holdings.slice(0, LARGEST),
     largest_gains: largest(1),
@@ -137,7 +130,7 @@ export const summary = view({
       day: lastDay(data, question, choice),
       stock: question.symbol ? stockOf(data, question) : null,
       accounts: accountRows(accounts, portfolio),
-      ...largestOf(accounts, totals.net_liquidation, rateOf, question.symbol),
+      ...largestOf(holdingsAmong(portfolio, accounts, totals.net_liquidation, question.symbol)),
       cannot_know: snapshot.cannot_know,
     };
   },

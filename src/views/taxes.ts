@@ -7,6 +7,7 @@ import { defaultTaxYear, taxesOf } from "../analysis/taxes/taxes.ts";
 import { keysOf, number, text } from "../model/fields.ts";
 import { accountName, inWords, money, signedMoney } from "../model/labels.ts";
 import type { Amount } from "../model/money.ts";
+import type { Dataset } from "../query/dataset.ts";
 import { selectPast } from "../query/past.ts";
 import { periodOutput } from "../query/period.ts";
 import { lines, table } from "../render/blocks.ts";
@@ -71,6 +72,9 @@ function contractRows(contracts: Taxes["section_1256"]): [string, Amount][] {
   return rows.some(([, amount]) => amount !== 0) ? rows : [];
 }
 
+/** The last report is kept, since an agent reads Form 8949 a page at a time. */
+const lastReport = (_: Dataset): { key?: string; report?: ReturnType<typeof taxesOf> } => ({});
+
 export const taxes = view({
   name: "taxes",
   tool: "get_tax_report",
@@ -94,7 +98,10 @@ export const taxes = view({
   list: "form_8949",
   answer(data, { account, period = defaultTaxYear(data.today) }) {
     const { head, journal, scope } = selectPast(data, { account, period });
-    return { ...head, year: Number(period), currency: USD, ...taxesOf(journal, scope), note: NOTE };
+    const [last, key] = [data.cached(lastReport), JSON.stringify([account, period])];
+    const report = (last.key === key && last.report) || taxesOf(journal, scope);
+    Object.assign(last, { key, report });
+    return { ...head, year: Number(period), currency: USD, ...report, note: NOTE };
   },
   blocks(answer) {
     const { year, schedule_d, income, final_reason } = answer;

@@ -10,7 +10,9 @@ import type { Gain } from "./schema.ts";
 
 /** One fix usually serves every account and position, so each kind of reason is given once. */
 export function reasonsFor(parts: Contribution[]) {
-  const unknown = parts.filter(({ amount }) => amount === null).flatMap((part) => part.unknown ?? []);
+  const unknown = distinct(parts.map(({ amount, unknown }) => (amount === null ? unknown : undefined))).filter(
+    (reason) => reason !== undefined,
+  );
   const kinds = [...groupBy(unknown, ({ code }) => code).values()].map((same): Unknown => {
     const [first] = same;
     if (first.code !== "prices_missing") return first;
@@ -23,6 +25,7 @@ export function reasonsFor(parts: Contribution[]) {
 /** Each account's amount in each security is rounded once, so that rows, accounts and totals agree to the cent. */
 export function amountOf(parts: Contribution[], wanted: Source): Amount {
   const own = parts.filter(({ source }) => source === wanted);
+  if (own.some(({ amount }) => amount === null)) return null;
   const cells = [...groupBy(own, ({ account }) => account).values()].flatMap((ofAccount) => [
     ...groupBy(ofAccount, ({ security }) => security).values(),
   ]);

@@ -74,6 +74,8 @@ export interface ValuedLot {
   row: OpenLotRow;
   /** In the lot's currency. In a US account it has the change in the rate since the purchase, if that is known. */
   gain: Micros;
+  /** The same in the household's currency. */
+  size: Micros;
   /** Its gain on a return is known. Otherwise `gain` only serves to sort it. */
   isKnown: boolean;
   /** The part of its loss that would be washed if all losing lots were closed together. */
@@ -103,6 +105,9 @@ function riskOf(parts: WashedPart[], line: Purchase[], { lots }: HypotheticalSal
   return `Washed by ${named.join("; ")}.`;
 }
 
+const usAccountIds = (journal: Journal) =>
+  new Set([...journal.cached(usAccountsOf).accounts].map(({ account_id }) => account_id));
+
 function lotsOfPosition(journal: Journal, account: AccountSnapshot, position: Position, today: Day): Candidate[] {
   const { account_id, alias, tax_class, base_currency: base, as_of: reportedOn } = account;
   const { symbol, currency, quantity, notional, market_value, unrealized_pnl, cost_basis, price } = position;
@@ -112,7 +117,7 @@ function lotsOfPosition(journal: Journal, account: AccountSnapshot, position: Po
   const worth = notional === null ? toMicros(market_value) : plus(toMicros(cost_basis), toMicros(unrealized_pnl));
   const valueFor = shareOut(price || position.option ? worth : null, quantityOf(pieces));
   const [isMarked, isShort] = [isSection1256(position), quantity < 0];
-  const isAmerican = [...journal.cached(usAccountsOf).accounts].some((one) => one.account_id === account_id);
+  const isAmerican = journal.cached(usAccountIds).has(account_id);
   const priced = { currency, rate: position.fx_rate_to_base, base, reportedOn };
   const inDollars = (amount: Micros, row: Priced = priced) => journal.rates.convert(amount, row, currency, USD);
   const dollarRate = fromMicros(inDollars(toMicros(RATE_PRECISION)));
@@ -158,7 +163,7 @@ function lotsOfPosition(journal: Journal, account: AccountSnapshot, position: Po
     };
     const inHousehold = (amount: Micros) => journal.rates.convert(amount, priced);
     const isKnown = (isAmerican ? dollarGain : gain) !== null;
-    return { row, gain: taxedGain, isKnown, washed: 0, inHousehold, sale, position };
+    return { row, gain: taxedGain, size: inHousehold(taxedGain), isKnown, washed: 0, inHousehold, sale, position };
   });
 }
 

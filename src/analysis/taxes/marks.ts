@@ -62,7 +62,7 @@ function markOf(journal: Journal, account: JournalAccount, open: BookedEntry[], 
 
 /** The gains that were open at the start and at the end of the scope's year. A year in progress ends at the newest statement. */
 export function marksOf(journal: Journal, { accounts, period, asOf }: Scope) {
-  const contracts = groupBy(contractsOf(journal), ([first]) => first.account);
+  const contracts = groupBy(journal.cached(contractsOf), ([first]) => first.account);
   const marksOn = (day: Day) =>
     accounts.flatMap((account) => {
       const open = (contracts.get(account) ?? [])

@@ -45,8 +45,12 @@ const COLUMNS = { short: "short_term", long: "long_term", none: "term_unknown" }
 
 /** Sums the parts by term. A column that the broker's figures lack is unknown in every row below them. */
 function termsOf(parts: Part[], broker: Terms): Terms {
-  const sumIn = (column: keyof Terms) =>
-    toCents(totalOf(parts, ({ term, amount }) => (COLUMNS[term ?? "none"] === column ? amount : 0)));
+  const sums: Partial<Record<keyof Terms, Micros>> = { short_term: 0, long_term: 0, term_unknown: 0 };
+  for (const { term, amount } of parts) {
+    const column = COLUMNS[term ?? "none"];
+    sums[column] = plus(sums[column] ?? null, amount);
+  }
+  const sumIn = (column: keyof Terms) => toCents(sums[column] ?? null);
   const total = sum(Object.values(COLUMNS).map(sumIn));
   return byColumn((column) => (broker[column] === null ? null : column === "total" ? total : sumIn(column)));
 }
@@ -120,8 +124,8 @@ export function capitalGainsOf(journal: Journal, scope: Scope, leftOut?: Unknown
     (code !== "rounding" && step.total === null && broker.total !== null);
 
   const whyNull = explained(disposals.find((one) => one.unknown)?.unknown ?? marks.unknown);
-  const known = [
-    ...form.map(({ description, sold_on, gain }) => ({ name: `${description} on ${sold_on}`, gain })),
+  const known: { name: string; sold_on?: Day; gain: Amount }[] = [
+    ...form.map(({ description, sold_on, gain }) => ({ name: description, sold_on, gain })),
     ...(contracts.length > 0 ? [{ name: "closed Section 1256 contracts", gain: closed }] : []),
     ...(marks.marked !== 0 ? [{ name: "open Section 1256 contracts", gain: toCents(marks.marked) }] : []),
   ];
@@ -132,7 +136,7 @@ export function capitalGainsOf(journal: Journal, scope: Scope, leftOut?: Unknown
     known_part: knownPartOf(
       known,
       ({ gain }) => toMicros(gain),
-      ({ name }) => name,
+      ({ name, sold_on }) => (sold_on ? `${name} on ${sold_on}` : name),
       lack && ["the trades that the ledger lacks"],
     ),
     form_8949: lack && form.length === 0 ? null : form,

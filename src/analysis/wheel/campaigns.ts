@@ -148,7 +148,8 @@ function campaignOf(
 const campaignsByStock = (journal: Journal) =>
   memoize((security: Security) => {
     const { entries = [], held = [] } = journal.securities().get(security) ?? {};
-    const hasOptions = entries.some(isOptionEntry) || held.some(({ position }) => position !== SHARES);
+    const hasOptions =
+      entries.some(isOptionEntry) || held.some(({ position, holding }) => position !== SHARES && holding.quantity < 0);
     return (security.isStock && hasOptions ? journal.book(security).histories : []).flatMap((history) =>
       cyclesOf(history.entries)
         .filter(({ soldOption }) => soldOption)

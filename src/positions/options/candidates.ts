@@ -1,6 +1,6 @@
 import type { Day } from "../../model/dates.ts";
 import { symbolMatcher } from "../../model/instrument.ts";
-import { compareText } from "../../model/lists.ts";
+import { compareText, firstBy } from "../../model/lists.ts";
 import { taxBasis } from "../../model/lots.ts";
 import { fromMicros } from "../../model/micros.ts";
 import { type Amount, convert, divide, minus, sum, times, wholeTimes } from "../../model/money.ts";
@@ -123,8 +123,5 @@ export function nearestLots(accounts: AccountSnapshot[], rateOf: Converter): Nea
       return { lot, cost: cost ?? Number.MAX_VALUE };
     }),
   );
-  return near
-    .sort((a, b) => a.cost - b.cost)
-    .slice(0, MAX_NEAR_LOTS)
-    .map(({ lot }) => lot);
+  return firstBy(near, MAX_NEAR_LOTS, (a, b) => a.cost - b.cost).map(({ lot }) => lot);
 }

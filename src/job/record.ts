@@ -92,6 +92,9 @@ export function openRecorder(
     return dayFile(key, [...merged.values()], today);
   }
 
+  /** Logins deliver side by side, and each must merge into the file that the one before it wrote. */
+  let writing: Promise<unknown> = Promise.resolve();
+
   async function record(observations: Observation[], mode: ImportMode): Promise<Kept[]> {
     const kept: Kept[] = [];
     function* files() {
@@ -100,7 +103,9 @@ export function openRecorder(
         if (file) yield file;
       }
     }
-    await writeEachStored(folder, KINDS.snapshot, files());
+    const turn = writing.then(() => writeEachStored(folder, KINDS.snapshot, files()));
+    writing = turn.catch(() => {});
+    await turn;
     return kept;
   }
 

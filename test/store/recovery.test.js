@@ -3,7 +3,10 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { errorReply } from "../../src/demo/flex-service.ts";
 import { importFiles } from "../../src/job/import.ts";
+import { openImporter } from "../../src/job/importer.ts";
 import { isDue } from "../../src/job/plan.ts";
+import { publish } from "../../src/job/publish.ts";
+import { inWorkspace } from "../../src/job/workspace.ts";
 import { deposit, nav } from "../support/activity.js";
 import { ask } from "../support/ask.js";
 import { accountsOn, deleteDerived, morningAfter, tickUntil } from "../support/days.js";
@@ -59,6 +62,18 @@ describe("of two statements for one account and date", () => {
     await w.run({ force: true });
     expect(w.json().totals.cash).toBe(1000);
   });
+});
+
+test("statements of one day that arrive together, as those of several logins do, are all stored", async () => {
+  const w = await world();
+  const ids = ["U1", "U2", "U3"];
+  const { status } = await inWorkspace(w.job(), "import", async (workspace) => {
+    const importer = await openImporter(workspace, "catch_up");
+    await Promise.all(ids.map((id) => importer.statement(Buffer.from(statement({ id })), null)));
+    return publish(workspace, importer.finish());
+  });
+  expect(status.error).toBeNull();
+  expect(w.json("snapshots/2026-12-31.flex_backup.json").accounts.map(({ account_id }) => account_id)).toEqual(ids);
 });
 
 describe("what is lost", () => {

@@ -40,10 +40,10 @@ function rareEvents({ market, accounts: [taxable, joint, ira, otherIra], to }) {
 }
 
 /**
- * Returns a `test` whose body gets the answers of one data folder. The first such test imports what `make` returns: the
- * statements as `files`, the clock's `at` and the `config`. The body gets those too.
+ * Returns the function that gives the answers of one data folder. Its first call imports what `make` returns: the
+ * statements as `files`, the clock's `at` and the `config`. It gives those too.
  */
-export function lawsOf(make) {
+export function folderOf(make) {
   let folder;
   let opened;
   afterAll(() => folder && rmSync(folder, { recursive: true }));
@@ -57,11 +57,13 @@ export function lawsOf(make) {
     const data = openDataset(folder, w.clock.now);
     return { ...made, data, latest: w.json(), ask: (name, question) => ask(data, name, question) };
   }
-  return (name, check) =>
-    test(name, async () => {
-      opened ??= open();
-      check(await opened);
-    });
+  return () => (opened ??= open());
+}
+
+/** Returns a `test` whose body gets such a folder. */
+export function lawsOf(make) {
+  const opened = folderOf(make);
+  return (name, check) => test(name, async () => void (await check(await opened())));
 }
 
 /** A random household with something for every view. Statements end on its last two days, and on the last of 2025. */

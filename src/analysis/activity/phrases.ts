@@ -4,6 +4,7 @@ import { counted, instrumentLabel, money, quantity } from "../../model/labels.ts
 import { unanimous } from "../../model/lists.ts";
 import type { Micros } from "../../model/micros.ts";
 import { toCents, totalOf } from "../../model/micros.ts";
+import { isSection1256 } from "../../model/section-1256.ts";
 import { averagePrice, type Order } from "./orders.ts";
 
 /* The parts of an event's sentence. `unnamed` is the currency that needs no naming. */
@@ -43,7 +44,9 @@ export function outcome(orders: [Order, ...Order[]], unnamed: string): string {
     unnamed,
   );
   const fills = orders.flatMap((order) => (order.gain ? order.fills : []));
-  const term = result && unanimous(fills.flatMap(({ fill }) => fill.lots.map((lot) => statedTerm(lot, fill.date))));
+  // IBKR marks its lots as any others, though the gain has both terms however long it was held.
+  const termed = fills.filter(({ instrument }) => !isSection1256(instrument));
+  const term = result && unanimous(termed.flatMap(({ fill }) => fill.lots.map((lot) => statedTerm(lot, fill.date))));
   const isWashed = orders.some((order) => order.fills.some(({ fill }) => fill.washes.length > 0));
   return result + (term ? ` ${term} term` : "") + (isWashed ? ", adjusted for a wash sale" : "");
 }

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
 import type { Day } from "../model/dates.ts";
 import type { Source } from "../model/observation.ts";
 import type { LoginKey } from "../model/preferences.ts";
@@ -45,6 +44,8 @@ export function readRaw(folder: string, file: string): Buffer {
   const fix = `Restore it from a backup${again}.`;
   if (!bytes) throw new Failure(EXIT.noInput, "no_such_file", `The archive ${join(folder, file)} is missing.`, fix);
   try {
+    // Loading zlib would add 3 ms to every question, and few read the archive.
+    const { gunzipSync } = process.getBuiltinModule("node:zlib");
     return gunzipSync(bytes, { chunkSize: 1 << 20, maxOutputLength: 2 ** 30 });
   } catch {
     throw new Damaged(folder, file, fix);

@@ -112,16 +112,28 @@ export function flowChecksOf(
   return journal.cached(historiesOf)(journal.currency)(account);
 }
 
+/** latest.json and every answer about returns have the same headline. There is one valuation for each set of accounts. */
+const headlines = (_: Journal) => memoize((_: Valuation) => new Map<Day, Performance["periods"]>());
+
 export function performanceHeadline(
   journal: Journal,
   { accounts, asOf }: Omit<Scope, "period">,
 ): Performance["periods"] {
   const valuation = journal.cached(valuationsOf)(accounts);
+  const known = journal.cached(headlines)(valuation);
   const over = (name: string) => {
     const { period, covered } = coverageOfReturns(journal, scopeOf(accounts, { period: name }, asOf));
     return { ...pick(returnsOf(valuation, period), "from", "gain", "twr", "reason"), covered };
   };
-  return { day: over("day"), mtd: over("mtd"), ytd: over("ytd"), "1y": over("1y"), all: over("all") };
+  const headline = known.get(asOf) ?? {
+    day: over("day"),
+    mtd: over("mtd"),
+    ytd: over("ytd"),
+    "1y": over("1y"),
+    all: over("all"),
+  };
+  known.set(asOf, headline);
+  return headline;
 }
 
 /** IBKR's returns, linked over statements that follow each other from one close to the other. */

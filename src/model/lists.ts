@@ -32,10 +32,6 @@ export function unanimous<Item>(items: Iterable<Item>): Item | null {
 export const pick = <Item, Key extends keyof Item>(item: Item, ...keys: Key[]): Pick<Item, Key> =>
   Object.fromEntries(keys.map((key) => [key, item[key]])) as Pick<Item, Key>;
 
-/** `{ ...item, ...more }`, for long lists. In Node 20 a spread that gains fields is seven times as slow. */
-export const withFields = <Item extends object, More extends object>(item: Item, more: More): Item & More =>
-  Object.assign({}, item, more);
-
 /** How many items pass a test that only the first of them pass. It bisects. */
 export function countWhile<Item>(items: Item[], passes: (item: Item) => boolean): number {
   let [low, high] = [0, items.length];

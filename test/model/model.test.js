@@ -3,6 +3,7 @@ import Big from "big.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { expectedDate, instantAt, isoInstant, liveDate, staleAfter, wallTime } from "../../src/model/dates.ts";
+import { firstBy } from "../../src/model/lists.ts";
 import { cents, convert, divide, sum, times } from "../../src/model/money.ts";
 import { Secret, scrub } from "../../src/platform/secret.ts";
 
@@ -86,4 +87,13 @@ test("a secret shows in no form, and is taken out of outside text", () => {
   expect(scrub("path 123456789012345678901234, amount 0.123456789012345678901")).toBe(
     "path [redacted], amount 0.123456789012345678901",
   );
+});
+
+test("the first few of a list are those of a whole sort, with ties in their order", () => {
+  const bySize = (a, b) => a.size - b.size;
+  const law = fc.property(fc.array(fc.nat(5), { maxLength: 30 }), fc.integer({ min: 1, max: 12 }), (sizes, count) => {
+    const items = sizes.map((size, index) => ({ size, index }));
+    expect(firstBy(items, count, bySize)).toEqual(items.toSorted(bySize).slice(0, count));
+  });
+  fc.assert(law, { seed: 1 });
 });

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { activityXml } from "../../src/demo/activity-statement.ts";
 import { errorReply } from "../../src/demo/flex-service.ts";
 import { TRADITIONAL } from "../../src/demo/year.ts";
@@ -18,6 +18,20 @@ import { factsOf } from "./year/books.js";
 import { HELD } from "./year/held.js";
 import { PAST } from "./year/past.js";
 import { booksWith, YEAR } from "./year/script.js";
+
+// No power is cut here, and waiting for the disk would take a quarter of the time.
+vi.mock("node:fs", async (original) => ({ ...(await original()), fsyncSync() {}, fsync: (_, done) => done(null) }));
+// The page would take another quarter, and no figure is read from it, so only every tenth one is drawn.
+vi.mock("../../src/report/page.ts", async (original) => {
+  const real = await original();
+  let [given, page] = [0, ""];
+  function renderPage(data) {
+    if (given % 10 === 0) page = real.renderPage(data);
+    given++;
+    return page;
+  }
+  return { ...real, renderPage };
+});
 
 /** Until then the query's period is one day, so the ledger starts after the first purchases. */
 const WIDENED_ON = "2027-02-01";
@@ -118,12 +132,19 @@ test("a year of outages, a short first statement, restated rows and a vanishing 
     return now < RENUMBERED_ON ? xml : renumbered(xml);
   };
 
+  const untilSummer = await liveUntil(w, "2027-06-20T00:00Z");
+  expect(w.json("ledger/2027.json").statements[0]).toMatchObject({ from: YEAR.from, to: YEAR.from });
+  expect(ask(w.reader(), "activity", { period: "2027-05" }).events.map(({ amount }) => amount)).toContain(950);
   const untilAutumn = await liveUntil(w, "2027-10-05T00:00Z");
   expect(ask(w.reader(), "income")).toMatchObject({ complete: false, covered: false });
-  const servable = new Set([...untilAutumn, ...(await liveUntil(w, "2028-01-04T00:00Z"))]);
+  const servable = new Set([...untilSummer, ...untilAutumn, ...(await liveUntil(w, "2028-01-04T00:00Z"))]);
   const stored = readdirSync(join(w.data, "snapshots")).map((name) => name.slice(0, 10));
   expect([servable.size, [...servable].filter((day) => !stored.includes(day))]).toEqual([236, []]);
   expectLimitsKept(w);
+  expect(w.logged.filter((line) => line.includes("latest.html"))).toEqual([]);
+  // The ledger has a renumbered dividend under both ids, and every figure below must count it once.
+  const { cash } = w.json("ledger/2027.json");
+  expect(cash.filter(({ id }) => cash.some((other) => other.id === `9${id}`))).not.toEqual([]);
 
   // The account is back, but no later statement reached its first missing days. The answer says how to fetch them.
   const { gaps } = ask(w.reader(), "income", { period: "2027" });

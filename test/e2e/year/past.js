@@ -63,7 +63,7 @@ export const PAST = {
   },
 
   history({ history }, { household, closesOn }) {
-    // The first statement is of 31 December, and has the close before it.
+    // The first statement of 30 days starts on 31 December, and has the close before it.
     const days = household.books[0].closes.map(({ day }) => day).filter((day) => day >= "2026-12-30");
     const totalsOn = (date) => ({ net_liquidation: sum(closesOn(date), "value"), cash: sum(closesOn(date), "cash") });
     expect(history).toMatchObject(days.map((date) => ({ date, complete: true, ...totalsOn(date) })));

@@ -1,4 +1,5 @@
 import type { CorporateAction, OptionEvent, Payment, Trade, Transfer } from "../model/activity.ts";
+import { GRANT } from "../model/activity.ts";
 import type { Day } from "../model/dates.ts";
 import type { Instrument } from "../model/instrument.ts";
 import { compareText } from "../model/lists.ts";
@@ -112,6 +113,9 @@ export interface Entry extends Priced {
   /** The other side of a transfer between the household's accounts. */
   counterpart?: Entry;
 }
+
+/** Shares that were granted, or that were withheld from a grant. */
+export const isGrant = ({ transfer }: Entry): boolean => transfer?.broker_type === GRANT;
 
 type Source = Pick<Trade, "date" | "reported_on" | "currency" | "rate">;
 

@@ -1,5 +1,5 @@
 import type { Day } from "./dates.ts";
-import { addDays, calendarDay } from "./dates.ts";
+import { addDays, calendarDay, later } from "./dates.ts";
 import { compareText, memoize, unanimous } from "./lists.ts";
 import type { Micros } from "./micros.ts";
 import { addQuantity, less, partOf, plus, quantityOf, toMicros } from "./micros.ts";
@@ -134,6 +134,10 @@ export const newLot = (quantity: number, cost: Micros, openedOn: Day | null, hel
   isAverage: false,
 });
 
+/** The holding period of granted shares starts when they vest (26 USC 83(f)). */
+export const heldSinceOf = ({ held_since, vests_on }: StatedLot): Day | null =>
+  held_since && vests_on ? later(held_since, vests_on) : held_since;
+
 /** IBKR's lots of a holding, oldest first. Undefined unless they are the whole holding and show the method's order. */
 export function statedLots({ tax_lots: rows, quantity }: Holding, method: LotMethod): Lot[] | undefined {
   const isWhole = rows.every((row) => row.quantity * quantity > 0) && quantityOf(rows) === quantity;
@@ -142,7 +146,7 @@ export function statedLots({ tax_lots: rows, quantity }: Holding, method: LotMet
   return rows
     .toSorted((a, b) => compareText(a.opened_on, b.opened_on))
     .map((row) =>
-      Object.assign(newLot(row.quantity, toMicros(row.cost_basis), row.opened_on, row.held_since), { row }),
+      Object.assign(newLot(row.quantity, toMicros(row.cost_basis), row.opened_on, heldSinceOf(row)), { row }),
     );
 }
 

@@ -3,7 +3,7 @@ import { isUnclassed } from "../model/holding.ts";
 import { isPricedInPercent } from "../model/instrument.ts";
 import { compareText, groupBy, unanimous } from "../model/lists.ts";
 import type { Lot } from "../model/lots.ts";
-import { longTermDayOf, longTermOn } from "../model/lots.ts";
+import { heldSinceOf, longTermDayOf, longTermOn } from "../model/lots.ts";
 import { toCents, totalOf } from "../model/micros.ts";
 import { type Amount, cents, convert, sum } from "../model/money.ts";
 import type { Holding, Observation } from "../model/observation.ts";
@@ -43,9 +43,10 @@ function taxLotsIn(holding: Holding, lots: Lot[] | undefined, taxed: boolean): P
   // The journal may have read the same holding from another file, so its lots are matched by their place in the order.
   const parts = [...groupBy(lots ?? [], (lot) => lot.row).values()];
   const rows = holding.tax_lots.toSorted((a, b) => compareText(a.opened_on, b.opened_on));
-  return rows.map(({ quantity, opened_on, cost_basis, held_since, vests_on }, index) => {
+  return rows.map((row, index) => {
+    const { quantity, opened_on, cost_basis, held_since, vests_on } = row;
     const own = parts[index]?.[0].row && parts[index];
-    const since = (own && unanimous(own.map((lot) => lot.heldSince))) ?? held_since;
+    const since = (own && unanimous(own.map((lot) => lot.heldSince))) ?? heldSinceOf(row);
     const turnsOn = () =>
       own?.some((lot) => lot.stopped?.()) ? unanimous(own.map(longTermDayOf)) : since && longTermOn(since);
     const long_term_on = taxed && quantity > 0 ? turnsOn() : null;

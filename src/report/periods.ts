@@ -99,7 +99,7 @@ function periodsOf(data: Dataset, account: string | undefined, ledger: Period) {
     ...lastYearIn(ledger).map((year) => yearRow(year, year)),
   ];
   const rows: Row[] = [
-    { name: marked("Last day", day.covered), days: { from: day.from, to: ledger.to }, returns: day },
+    { name: marked("Last day", day.covered), days: { from: day.from, to: day.from }, returns: day },
     ...periods,
   ];
   return {

@@ -14,7 +14,7 @@ import type { Dataset } from "../query/dataset.ts";
 import { latestIn } from "../query/portfolio.ts";
 import { select } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
-import { some } from "./shared/gaps.ts";
+import { listOf, some } from "./shared/gaps.ts";
 import { symbol } from "./shared/inputs.ts";
 import { view } from "./shared/view.ts";
 
@@ -28,7 +28,9 @@ const ORDERS = {
 };
 
 function totalsOf(lots: ValuedLot[], currency: string) {
-  const losing = lots.filter(({ row, gain, isKnown }) => row.taxable && (!isKnown || (gain ?? -1) < 0));
+  const losing = lots.filter(
+    ({ row, gain, isKnown, canBeSold }) => row.taxable && canBeSold && (!isKnown || (gain ?? -1) < 0),
+  );
   const parts = losing.map(({ gain, washed, isKnown, inHousehold }) =>
     isKnown ? inHousehold(plus(gain, washed)) : null,
   );
@@ -105,14 +107,14 @@ export const lots = view({
     const untyped = shown.filter(({ tax_class }) => tax_class === "unknown").map(accountName);
     const notes = [
       unseen.length > 0 &&
-        `The ledger lacks trades of the last 30 days for ${some(unseen, "account").join(", ")}, so a purchase there may wash a loss that shows no risk.`,
+        `The ledger lacks trades of the last 30 days for ${listOf(unseen)}, so a purchase there may wash a loss that shows no risk.`,
       all.some(({ row }) => row.averaged) &&
         'Some costs are averages, in which a losing lot can hide. Tick "Lot" under Open Positions in the Flex query.',
       unrated.length > 0 &&
-        `A US return converts a lot's cost at the rate of its purchase, which is not stored for ${some(distinct(unrated.map(({ row }) => row.opened_on ?? "undated lots")), "day").join(", ")}. \`run --from DAY --to DAY\` fetches a day.`,
+        `A US return converts a lot's cost at the rate of its purchase, which is not stored for ${listOf(distinct(unrated.map(({ row }) => row.opened_on ?? "undated lots")))}. \`run --from DAY --to DAY\` fetches a day.`,
       until && undated > 0 && `Left out, with no known day of turning long term: ${counted(undated, "lot")}.`,
       untyped.length > 0 &&
-        `Not known to be taxable, and so not in the total: ${some(untyped, "account").join(", ")}. Set \`tax_type\` in the config.`,
+        `Not known to be taxable, and so not in the total: ${listOf(untyped)}. Set \`tax_type\` in the config.`,
       "Other brokers and workplace plans are unseen. These are US rules, as data and not as tax advice.",
     ];
     return {

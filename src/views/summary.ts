@@ -98,7 +98,12 @@ export const summary = view({
       .omit({ by_account: true, carried_over_accounts: true })
       .describe("Across the chosen accounts."),
     day: z
-      .object({ date: day("The newest statement's day, or the date asked for."), ...dayFields() })
+      .object({
+        date: day(
+          "The newest statement's day, or the date asked for. A US holiday on which nothing moved is passed over.",
+        ),
+        ...dayFields(),
+      })
       .nullable()
       .describe("The gain of the last day with a statement. Null if there is none."),
     stock: stockSchema().nullable().describe("Null without a symbol."),

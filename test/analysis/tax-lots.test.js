@@ -204,6 +204,13 @@ describe("a bought put", () => {
     expect([changes({ trades }), review({ trades })]).toMatchObject([[], [{ code: "holding_period", amount: 4100 }]]);
   });
 
+  test("is reviewed for as many shares as it protects, of those bought while it was open", () => {
+    const early = roundTrip(put(90), 1, ["20250401", 2], ["20251201", 3]);
+    const trades = [...early, buy("20250415", 200, 60), ...sell("20261001", 101, [200, "20250415", 12000, LONG])];
+    const accounts = { from: "20250101", trades };
+    expect([changes(accounts), review(accounts)]).toMatchObject([[], [{ code: "holding_period", amount: 4100 }]]);
+  });
+
   test("does nothing as a leg of a credit spread", () => {
     const written = roundTrip(put(95), -1, ["20260302", 4], ["20260401", 3]);
     expect(changes({ trades: [...bought, ...written, ...sold("20250415")] })).toEqual([]);

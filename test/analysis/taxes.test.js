@@ -301,6 +301,26 @@ describe("a wash sale", () => {
     ]);
   });
 
+  test.each([
+    // IBKR washes 50 euros. The loss is 1,000 at the first rate, less 950 at 1.20.
+    [1.3, 160],
+    [1.15, 10],
+  ])("that IBKR made in euros bought at %d is of the loss in dollars", async (rate, loss) => {
+    const later = inEuros(1.2);
+    const answer = await yearWith({
+      trades: [
+        trade("20260220", "IT", 10, 100, inEuros(rate)),
+        ...sale("20260901", "IT", 10, 95, "20260220", 1000, later).map((row, index) =>
+          index ? row : { ...row, fifoPnlRealized: 0 },
+        ),
+        washSale("IT", 10, 50, "20260901", "20260902", later),
+        trade("20260902", "IT", 10, 95, later),
+        ...sale("20261201", "IT", 10, 95, "20260902", 1000, later),
+      ],
+    });
+    expect(answer.form_8949).toMatchObject([{ code: "W", adjustment: loss, gain: 0 }, { gain: -loss }]);
+  });
+
   test("of euros whose cost has no rate leaves the replacement's gain unknown too", async () => {
     const trades = sale("20260901", "IT", 10, 95, "20240820", 1000, inEuros(1.3));
     const replaced = [

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { element } from "../../src/demo/statement.ts";
 import { dividendDue, option, trade } from "../support/activity.js";
 import { imported } from "../support/imported.js";
 import { buy, ROTH, sell } from "../support/lots.js";
@@ -29,6 +30,66 @@ describe("show lots", () => {
       [[6000, -1200], [6000, -1200], [-1200], []],
     );
     expect(() => ask("lots", { long_term_within: -1 })).toThrow(/cannot be/);
+  });
+
+  test("leaves granted shares out of the losses until they vest, and counts their holding period from then", async () => {
+    const granted = lot("XYZ", 100, "20260120", { costBasisPrice: 62, vestingDate: "20270120" });
+    const ask = await imported([
+      { positions: [...HOLDING.slice(0, 2), granted], trades: [] },
+      { ...ROTH, positions: [shares("XYZ", 100)], trades: [buy("20261221", 100, 50)] },
+    ]);
+    expect(ask("lots", { account: "U1" })).toMatchObject({
+      totals: { harvestable: 0 },
+      lots: [{ long_term_on: "2028-01-21", wash_risk: null, note: expect.stringContaining("vest on 2027-01-20") }, {}],
+    });
+    expect(ask("wash-sales").do_not_sell).toEqual([]);
+    expect(ask("calendar").events.filter(({ type }) => type === "long_term")).toEqual([]);
+    expect(ask("positions").positions[0].tax_lots[1].long_term_on).toBe("2028-01-21");
+  });
+
+  test("flags a loss that a grant may wash, and lists the grant's income for review", async () => {
+    const row = { ...buy("20261210", 40), activityDescription: "Stock Award Grant", value: 1600 };
+    const extra = element("StockGrantActivities", {}, [element("StockGrantActivity", row)]);
+    const ask = await imported({ trades: sell("20261201", 40, [100, "20240301", 5000]), transfers: [], extra });
+    expect(ask("wash-sales").found).toMatchObject([{ flag: "stock_grant", shares: 40, loss_disallowed: 400 }]);
+    expect(ask("taxes")).toMatchObject({
+      schedule_d: { total: -1000 },
+      review: [
+        { code: "possible_wash_sale", amount: 400 },
+        { code: "stock_grant", symbol: "XYZ" },
+      ],
+    });
+  });
+
+  test("warns of a bond's loss that a recent purchase would wash", async () => {
+    const bond = {
+      assetCategory: "BOND",
+      markPrice: 90,
+      costBasisPrice: 100,
+      positionValue: 9000,
+      costBasisMoney: 10000,
+    };
+    const positions = [shares("ACME 5 35", 10000, bond), lot("ACME 5 35", 10000, "20250120", bond)];
+    const bought = trade("20261221", "ACME 5 35", 4000, 90, { assetCategory: "BOND", proceeds: -3600 });
+    const ask = await imported([
+      { positions, trades: [] },
+      {
+        ...ROTH,
+        positions: [shares("ACME 5 35", 4000, { ...bond, positionValue: 3600, costBasisMoney: 3600 })],
+        trades: [bought],
+      },
+    ]);
+    expect(ask("lots", { account: "U1" })).toMatchObject({
+      totals: { harvestable: -600 },
+      lots: [{ gain: -1000, loss_at_risk: 400 }],
+    });
+    expect(ask("wash-sales").do_not_sell).toMatchObject([{ loss_at_risk: 400, permanent_loss: 400 }]);
+  });
+
+  test("one day's statement cannot show that nothing would be washed", async () => {
+    const lists = async (from) => (await imported({ ...TAXABLE, from, trades: [] }))("wash-sales");
+    expect(await lists("20261231")).toMatchObject({ do_not_buy: null, do_not_sell: null, puts_at_risk: null });
+    expect(await lists("20261202")).toMatchObject({ do_not_buy: [], do_not_sell: [], puts_at_risk: [] });
   });
 
   test("has no total while the rate of a foreign purchase is not stored", async () => {

@@ -62,6 +62,18 @@ describe("one call answers", () => {
     expect(ask(data, "performance", { account: "roth_ira" }).totals.gain).toBe(100);
   });
 
+  test.each([
+    [1100, { date: "2026-12-31", gain: 100 }],
+    [1105, { date: "2027-01-01", gain: 5 }],
+  ])("the last day's gain, after a holiday that closed at %d", async (value, day) => {
+    const w = await world({ at: "2027-01-04T15:00:00Z" });
+    const closes = [nav("20261230", 1000), nav("20261231", 1100), nav("20270101", value)];
+    await w.import(
+      statement(account("U1", "Individual", [0, 0, value], { from: "20261231", date: "20270101", nav: closes })),
+    );
+    expect(ask(w.reader(), "summary").day).toMatchObject(day);
+  });
+
   test("how much premium I collected, and what is coming", async () => {
     const shown = text(await household(), "income", { period: "mtd" });
     expect(shown).toContain("Option premium: 199.00 collected, 0.00 paid to close, 199.00 net.");

@@ -10,7 +10,7 @@ import { ledgerStart } from "../../journal/ledger-start.ts";
 import type { Section, Statement } from "../../model/activity.ts";
 import { addDays, type Day, earlier, later, weekdayAfter, weekdayBefore } from "../../model/dates.ts";
 import { amount, flag, keyed, keysOf, list, maybeText, number, text } from "../../model/fields.ts";
-import { tradingDayBefore } from "../../model/holidays.ts";
+import { isTradingDay, tradingDayBefore } from "../../model/holidays.ts";
 import { memoize, pick } from "../../model/lists.ts";
 import { type Amount, sum } from "../../model/money.ts";
 import { END, monthsOf, overlap, type Period } from "../../model/period.ts";
@@ -41,7 +41,9 @@ const monthSchema = returnsSchema.omit({
 });
 
 export const performanceHeadlineSchema = z.object({
-  day: brief.describe("The newest statement's day."),
+  day: brief.describe(
+    "The newest statement's day, or the trading day before if that is a US holiday on which nothing moved.",
+  ),
   mtd: brief.describe("Its month so far."),
   ytd: brief.describe("Its year so far."),
   "1y": brief.describe("The year up to it."),
@@ -121,12 +123,18 @@ export function performanceHeadline(
 ): Performance["periods"] {
   const valuation = journal.cached(valuationsOf)(accounts);
   const known = journal.cached(headlines)(valuation);
-  const over = (name: string) => {
-    const { period, covered } = coverageOfReturns(journal, scopeOf(accounts, { period: name }, asOf));
+  const over = (name: string, end = asOf) => {
+    const { period, covered } = coverageOfReturns(journal, scopeOf(accounts, { period: name }, end));
     return { ...pick(returnsOf(valuation, period), "from", "gain", "twr", "reason"), covered };
   };
+  /** A holiday on which nothing moved says nothing of how the accounts did. */
+  function lastDay() {
+    const newest = over("day");
+    const before = newest.gain === 0 && !isTradingDay(asOf) && over("day", tradingDayBefore(asOf));
+    return before && before.gain !== null && before.from < asOf ? before : newest;
+  }
   const headline = known.get(asOf) ?? {
-    day: over("day"),
+    day: lastDay(),
     mtd: over("mtd"),
     ytd: over("ytd"),
     "1y": over("1y"),

@@ -4,7 +4,7 @@ import type { BookedLot } from "../../journal/lots.ts";
 import type { Day } from "../../model/dates.ts";
 import { addDays, daysBetween, earlier, later } from "../../model/dates.ts";
 import type { Instrument } from "../../model/instrument.ts";
-import { compareText, concatenated, groupBy, memoize, once } from "../../model/lists.ts";
+import { compareText, concatenated, countWhile, groupBy, memoize, once } from "../../model/lists.ts";
 import type { Lot, StoppedPeriod } from "../../model/lots.ts";
 import { newLot, splitLot, takeLots, termOf } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
@@ -25,7 +25,7 @@ export interface Cover extends WrittenCall {
   shares: number;
   contracts: number;
   closed?: { entry: BookedEntry; gain: Micros };
-  /** A put was bought with the shares, or may protect others that were long term. */
+  /** The shares were bought while it was open. Or a put was bought with them, or may protect others that were long term. */
   isDoubtful?: boolean;
 }
 
@@ -104,7 +104,7 @@ function stoppedPeriod(journal: Journal, security: Security, heldSince: Day, cov
     if (termOf(latest, writtenOn) === "long") break;
     const { effect, text } = cover.right === "put" ? judgePut(cover) : judgeCall(journal, security, cover);
     if (effect === "runs") continue;
-    const isSpared = effect === "unknown" || termOf(earliest, writtenOn) === "long";
+    const isSpared = effect === "unknown" || cover.isDoubtful || termOf(earliest, writtenOn) === "long";
     const paused = addDays(earliest, daysBetween(writtenOn, endedOn));
     period = {
       earliest: isSpared ? earliest : later(earliest, effect === "stops" ? earlier(paused, endedOn) : endedOn),
@@ -158,6 +158,19 @@ function coveredPieces(lots: HeldLot[], covers: Cover[], { account }: PositionHi
       held.push(...taken);
       all.push(...taken);
     }
+    // What is left over covers shares that are bought while it is open. An undated option may be younger than they are.
+    if (left <= 0 || cover.strike === null || (waiting.at(-1)?.openedOn ?? endedOn) >= endedOn) continue;
+    const soon = waiting.splice(countWhile(waiting, ({ openedOn }) => (openedOn ?? "") >= endedOn)).reverse();
+    const isFree = (piece: Piece) =>
+      (piece.covers.findLast((one) => one.right === right)?.endedOn ?? "") <= (piece.openedOn ?? "");
+    const taken = takeLots(
+      soon.filter((piece) => piece.quantity > 0 && isFree(piece)),
+      left,
+      "fifo",
+    );
+    for (const piece of taken) piece.covers = [...piece.covers, { ...cover, isDoubtful: true }];
+    all.push(...taken);
+    waiting.push(...[...soon, ...taken].sort((a, b) => inLine(b, a)));
   }
   return all.filter(({ quantity }) => quantity > 0).sort(inLine);
 }

@@ -26,6 +26,7 @@ import type { Security } from "../../model/security.ts";
 import { snapshotLots } from "../../positions/options/assignment.ts";
 import type { AccountSnapshot } from "../../positions/schema/account.ts";
 import type { Position } from "../../positions/schema/position.ts";
+import { isVested } from "../../positions/shares.ts";
 import { accountFields } from "../breakdown.ts";
 import { usAccountsOf } from "../wash-sales/jurisdiction.ts";
 import { isPurchase } from "../wash-sales/match.ts";
@@ -45,7 +46,7 @@ export const openLotSchema = z.object({
   label: text("The instrument as a person would say it."),
   quantity: number("Negative for a short position."),
   opened_on: maybeDay("Trade date."),
-  held_since: maybeDay("Start of the holding period, which a wash sale moves back."),
+  held_since: maybeDay("Start of the holding period, which a wash sale moves back. For granted shares, their vesting."),
   cost_basis: amount("IBKR's cost, with `washed_loss`. Negative for a short position."),
   gain: amount("If it were closed at the last price."),
   currency: maybeText("Currency of the amounts."),
@@ -64,7 +65,9 @@ export const openLotSchema = z.object({
   gain_usd: amount(
     "The gain on a US return, with the cost at the rate of its own day. Null without that rate, or outside US rules.",
   ),
-  note: maybeText("What a covered call or a bought put did to its holding period, or why it has no term."),
+  note: maybeText(
+    "What a covered call or a bought put did to its holding period, why it has no term, or when it vests.",
+  ),
 });
 
 export type OpenLotRow = z.infer<typeof openLotSchema>;
@@ -78,6 +81,8 @@ export interface ValuedLot {
   size: Micros;
   /** Its gain on a return is known. Otherwise `gain` only serves to sort it. */
   isKnown: boolean;
+  /** False for granted shares that have not vested. */
+  canBeSold: boolean;
   /** The part of its loss that would be washed if all losing lots were closed together. */
   washed: Micros;
   inHousehold(amount: Micros): Micros;
@@ -124,7 +129,9 @@ function lotsOfPosition(journal: Journal, account: AccountSnapshot, position: Po
   const fromDollars = (amount: Micros) => (dollarRate ? partOf(amount, RATE_PRECISION, dollarRate) : null);
   const lastDay = position.option?.expiry ?? position.maturity ?? END;
   const unitBasis = (lot: OpenLot) => Math.round((taxBasis(lot) ?? Number.NaN) / lot.quantity / CENT);
-  const sameLots = groupBy(pieces, (lot) => [lot.openedOn, lot.heldSince, unitBasis(lot), describeStop(lot)].join());
+  const sameLots = groupBy(pieces, (lot) =>
+    [lot.openedOn, lot.heldSince, lot.row?.vests_on, unitBasis(lot), describeStop(lot)].join(),
+  );
   return [...sameLots.values()].map((lots) => {
     const [lot, size, basis] = [lots[0], quantityOf(lots), totalOf(lots, taxBasis)];
     const proceeds = valueFor(size);
@@ -135,6 +142,8 @@ function lotsOfPosition(journal: Journal, account: AccountSnapshot, position: Po
     const dollarGain = isAmerican ? less(inDollars(proceeds), paid) : null;
     const taxedGain = (currency === USD ? null : fromDollars(dollarGain)) ?? gain;
     const longTermOn = isMarked || isShort ? null : longTermDayOf(lot);
+    const canBeSold = !lot.row || isVested(lot.row, today);
+    const vesting = canBeSold ? null : `These shares cannot be sold until they vest on ${lot.row?.vests_on}.`;
     const row: OpenLotRow = {
       account_id,
       alias,
@@ -154,7 +163,9 @@ function lotsOfPosition(journal: Journal, account: AccountSnapshot, position: Po
       taxable: tax_class === "taxable",
       averaged: lot.isAverage,
       gain_usd: toCents(dollarGain),
-      note: isMarked ? "A Section 1256 contract is always 60% long term and 40% short term." : describeStop(lot),
+      note: isMarked
+        ? "A Section 1256 contract is always 60% long term and 40% short term."
+        : (vesting ?? describeStop(lot)),
     };
     const sale = {
       lots,
@@ -163,7 +174,17 @@ function lotsOfPosition(journal: Journal, account: AccountSnapshot, position: Po
     };
     const inHousehold = (amount: Micros) => journal.rates.convert(amount, priced);
     const isKnown = (isAmerican ? dollarGain : gain) !== null;
-    return { row, gain: taxedGain, size: inHousehold(taxedGain), isKnown, washed: 0, inHousehold, sale, position };
+    return {
+      row,
+      gain: taxedGain,
+      size: inHousehold(taxedGain),
+      isKnown,
+      canBeSold,
+      washed: 0,
+      inHousehold,
+      sale,
+      position,
+    };
   });
 }
 
@@ -191,7 +212,8 @@ export function openLots(
       .flatMap((position) => lotsOfPosition(journal, account, position, today)),
   );
   const losing = all.filter(
-    ({ row, gain, position }) => (gain ?? -1) < 0 && washable.has(row.account_id) && !isSection1256(position),
+    ({ row, gain, position, canBeSold }) =>
+      canBeSold && (gain ?? -1) < 0 && washable.has(row.account_id) && !isSection1256(position),
   );
 
   for (const [security, ofStock] of groupBy(losing, ({ position }) => journal.place(position).security)) {

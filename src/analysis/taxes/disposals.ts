@@ -120,7 +120,8 @@ function placeBrokerWash({ entry, realized }: Realized, sameDay: Disposal[]): Mi
   }
   let left = realized;
   for (const one of [...own, ...sameDay]) {
-    const loss = less(one.carriedIn, plus(one.brokerGain, plus(one.disallowed, one.disallowedByBroker))) ?? 0;
+    const gain = plus(one.brokerGain, Math.min(one.currencyGain ?? 0, 0));
+    const loss = less(one.carriedIn, plus(gain, plus(one.disallowed, one.disallowedByBroker))) ?? 0;
     const part = Math.min(left, Math.max(loss, 0));
     one.disallowedByBroker = plus(one.disallowedByBroker, part);
     left -= part;

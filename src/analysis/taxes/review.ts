@@ -1,6 +1,7 @@
 import type { Scope } from "../../journal/account.ts";
 import { accountsIn } from "../../journal/account.ts";
 import type { Entry } from "../../journal/entry.ts";
+import { isGrant } from "../../journal/entry.ts";
 import type { Journal } from "../../journal/journal.ts";
 import { accountName } from "../../model/labels.ts";
 import { distinct, groupBy } from "../../model/lists.ts";
@@ -20,7 +21,7 @@ interface Question {
   code: string;
   concerns(entry: Entry): boolean;
   /** What is at stake: an entry's cash, or its realized gain. */
-  stake: "cash" | "gain";
+  stake: "cash" | "gain" | "unknown";
   text: string;
 }
 
@@ -99,6 +100,12 @@ const questionsAbout = (expenses: Set<Entry>, undated: Set<Entry>): Question[] =
     text: "Cash transactions of a type that is not known are in no figure here, and `show activity` lists them.",
   },
   {
+    code: "stock_grant",
+    concerns: isGrant,
+    stake: "unknown",
+    text: "Granted shares are income when they vest, at their value then, and that is in no figure here.",
+  },
+  {
     code: "currency_gain",
     concerns: ({ kind }) => kind === "conversion",
     stake: "gain",
@@ -115,9 +122,12 @@ export function entryReview(journal: Journal, entries: Entry[], undated: Set<Ent
     [...groupBy(all.filter(concerns), ({ security }) => security)].map(([security, own]) => ({
       code,
       symbol: security?.symbol ?? null,
-      amount: toCents(
-        totalOf(own, (entry) => inDollars(journal, stake === "cash" ? entry.netCash : gainOf(entry), entry)),
-      ),
+      amount:
+        stake === "unknown"
+          ? null
+          : toCents(
+              totalOf(own, (entry) => inDollars(journal, stake === "cash" ? entry.netCash : gainOf(entry), entry)),
+            ),
       text,
     })),
   );

@@ -54,11 +54,12 @@ export function lookalikes(
   acquisitions: ReadonlyMap<Entry | null, Acquisition>,
   similar: BookedEntry[],
   sales: Acquisition[],
+  grants: Acquisition[],
 ) {
   const bySide = groupBy(acquisitions.values(), ({ entry }) => sideOpened(entry));
   const queueFor = memoize((side: Side) => queueOf(bySide.get(side)?.map((one) => ({ ...one })) ?? []));
   const alike = queueOf(similar.map((entry) => acquired(entry, entry.opened)));
-  const [alreadySold, sold] = [queueOf([]), queueOf(sales)];
+  const [alreadySold, sold, granted] = [queueOf([]), queueOf(sales), queueOf(grants)];
 
   function match(loss: Loss, shares: number): Match[] {
     const { sale, lot } = loss;
@@ -81,6 +82,7 @@ export function lookalikes(
     const isOther = (entry: Entry) => !isSameOrder(entry, lot.opening);
     if (side === "long shares") {
       take("put_sold", [queueFor("short put")], (put) => seemsInTheMoney(put, sale));
+      take("stock_grant", [granted], isOther);
       take("similar_security", [alike], () => true);
       take("already_sold", [alreadySold], (one) => isOther(one) && (!!lot.opening?.fill || one.date !== lot.openedOn));
     } else {

@@ -1,12 +1,12 @@
 import type { BookedEntry } from "../../journal/book.ts";
 import type { Entry } from "../../journal/entry.ts";
-import { deliveryKey, hasDelivered, isDeliveredShares } from "../../journal/entry.ts";
+import { deliveryKey, hasDelivered, isDeliveredShares, isGrant } from "../../journal/entry.ts";
 import type { Day } from "../../model/dates.ts";
 import { addDays, daysBetween } from "../../model/dates.ts";
 import { compareText, concatenated, groupBy, memoize } from "../../model/lists.ts";
 import { taxBasis } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
-import { addQuantity, CENT, isNothing, less, plus, shareOut, totalOf } from "../../model/micros.ts";
+import { addQuantity, CENT, isNothing, less, partOf, plus, shareOut, totalOf } from "../../model/micros.ts";
 import type { DollarRates } from "../tax-lots/dollars.ts";
 import { atOtherRate } from "../tax-lots/dollars.ts";
 import { brokerWashes, saleKey } from "./broker.ts";
@@ -59,6 +59,9 @@ export function matchLosses(entries: BookedEntry[], similar: BookedEntry[], rate
     entries
       .filter((entry) => entry.fill && isDisposal(entry))
       .map((sale) => acquired(sale, inShares(sale, sale.closed))),
+    entries
+      .filter((entry) => entry.opened > 0 && isGrant(entry))
+      .map((one) => acquired(one, inShares(one, one.opened))),
   );
 
   const delivering = groupBy(entries.filter(hasDelivered), deliveryDay);
@@ -121,13 +124,19 @@ export function matchLosses(entries: BookedEntry[], similar: BookedEntry[], rate
       const doubt = doubtAbout(loss, entry);
       const flag = doubt ?? (isCall(entry) ? "call_bought" : isContested ? "competing_purchases" : null);
       const isCertain = !doubt;
-      // IBKR sees no loss that exists only in dollars.
-      const ours = broker.hasApplied(sale, entry) && (!rates || (lot.gain ?? 0) < 0) ? 0 : notByBroker(amount);
+      // IBKR washes the loss in the stock's own currency, so what the change in the rate adds or takes is left to us.
+      const byBroker = broker.hasApplied(sale, entry);
+      const brokersPart =
+        byBroker && rates ? Math.max(partOf(less(lot.washedLoss, lot.gain), shares, loss.shares) ?? 0, 0) : 0;
+      const ours = !byBroker ? notByBroker(amount) : rates ? amount - brokersPart : 0;
+      const carriedOn =
+        (atOtherRate(ours + brokersPart, rates?.ofTrade(sale), rates?.ofCost(entry.date)) ?? 0) - brokersPart;
       const heldSince = lot.heldSince && addDays(entry.date, -daysBetween(lot.heldSince, sale.date));
       const carried = isIra(entry) ? undefined : { heldSince };
       adjustments.push({
         shares,
-        loss: carried ? (atOtherRate(ours, rates?.ofTrade(sale), rates?.ofCost(entry.date)) ?? 0) : 0,
+        loss: carried ? carriedOn : 0,
+        isBeyondBroker: byBroker,
         heldSince: carried ? heldSince : null,
         isDoubtful: !isCertain,
         unrated: unratedIn(loss),

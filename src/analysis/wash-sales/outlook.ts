@@ -15,7 +15,7 @@ import type { Security } from "../../model/security.ts";
 import { lotSelector, soonestFirst } from "../../positions/options/assignment.ts";
 import { hasLapsed, isOption } from "../../positions/options/figures.ts";
 import type { Position } from "../../positions/schema/position.ts";
-import { isPlaceholder } from "../../positions/shares.ts";
+import { isPlaceholder, isVested } from "../../positions/shares.ts";
 import { atOtherRate, dollarRates } from "../tax-lots/dollars.ts";
 import { totalShares } from "./found.ts";
 import { isPermanentIn } from "./jurisdiction.ts";
@@ -115,6 +115,7 @@ export function possibleSales(journal: Journal, account: JournalAccount, held: P
   const basisOf = (lot: Lot) => atOtherRate(taxBasis(lot), rates?.ofCost(lot.openedOn), rates?.ofCost(asOf));
   const worth = stock.price ? toMicros(stock.market_value) : null;
   const atMarket = lots
+    .filter(({ row }) => !row || isVested(row, today))
     .map((lot) => ({ lots: [lot], proceeds: partOf(worth, lot.quantity, stock.quantity), basisOf }))
     .filter(({ lots, proceeds }) => (less(totalOf(lots, basisOf), proceeds) ?? 1) > 0);
   const calls = held

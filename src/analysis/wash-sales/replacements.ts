@@ -15,8 +15,10 @@ import { addQuantity, CENT, isNothing, less, partOf, plus, shareOut, totalOf } f
 /** What some replacement shares took over from the shares that were sold. */
 export interface BasisAdjustment {
   shares: number;
-  /** It is 0 where IBKR has adjusted the account itself, or where an IRA forfeits the loss. */
+  /** It is 0 where an IRA forfeits the loss. */
   loss: number;
+  /** IBKR has adjusted the account itself, so `loss` is only what a change in the dollar rate adds, and may be negative. */
+  isBeyondBroker: boolean;
   heldSince: Day | null;
   /** Whether the loss was washed at all takes judgement. */
   isDoubtful: boolean;
@@ -73,8 +75,9 @@ export function shareCounter(entries: BookedEntry[]) {
 }
 
 /** IBKR's cost shows how much of a loss it has added itself, even where Wash Sales is not ticked. That is not added twice. */
-function withoutBrokersPart(lots: BookedLot[]): void {
+function withoutBrokersPart(lots: Adjusted<BookedLot>[]): void {
   const carried = totalOf(lots, (lot) => lot.washedLoss) ?? 0;
+  if (carried && lots.every((lot) => !lot.washedLoss || lot.replaced?.isBeyondBroker)) return;
   const added = carried && (totalOf(lots, (lot) => less(lot.cost, lot.paid) ?? 0) ?? 0);
   // A cent is only rounding.
   if (added < CENT) return;

@@ -12,6 +12,7 @@ export const FLAGS = {
   follows_flagged: "the loss includes one carried over from a flagged match",
   already_sold: "the replacement had already left its account",
   similar_security: "it is another share class, or a fund on the same index",
+  stock_grant: "shares were granted, which may count as a purchase",
   call_bought: "a call washes the loss on the shares that it covers, and is taken to carry it",
   put_sold: "the put was probably sold in the money",
   option_loss: "whether another series or the stock replaces an option is unsettled",

@@ -2,6 +2,7 @@ import type { Account } from "../../household/membership.ts";
 import type { JournalAccount, Scope } from "../../journal/account.ts";
 import type { Journal } from "../../journal/journal.ts";
 import { newestStatementDay } from "../../journal/journal.ts";
+import { heldSince } from "../../journal/ledger-start.ts";
 import { reconcile } from "../../journal/reconciliation.ts";
 import { type Day, daysBetween, earlier } from "../../model/dates.ts";
 import { accountName, counted } from "../../model/labels.ts";
@@ -48,11 +49,26 @@ export function stoppedAccounts(journal: Journal): JournalAccount[] {
   );
 }
 
-/** The accounts that lack some trades of the last 30 days, up to the household's newest statement, or whose balances show that they may. */
-export function unseenAccounts(journal: Journal, today: Day): JournalAccount[] {
+/** The last 30 days, up to the household's newest statement. */
+function recentDays(journal: Journal, today: Day): Period {
   const { from } = windowAround(today);
   const newest = newestStatementDay(journal);
-  const days = { from, to: newest < from ? today : newest };
+  return { from, to: newest < from ? today : newest };
+}
+
+/** The accounts with a gap in the last 30 days. One that merely lags is not among them, since `through` says so. */
+export function accountsLackingDays(journal: Journal, today: Day): JournalAccount[] {
+  const days = recentDays(journal, today);
+  return liveAccounts(journal).filter((account) => {
+    const traded = account.traded();
+    const isMissed = ({ to }: Period) => (to < traded.from ? heldSince(account, traded.from) : to < traded.to);
+    return account.gaps("trades", days).some(isMissed);
+  });
+}
+
+/** The accounts that lack some trades of the last 30 days, or whose balances show that they may. */
+export function unseenAccounts(journal: Journal, today: Day): JournalAccount[] {
+  const days = recentDays(journal, today);
   const differs = (account: JournalAccount) => reconcile({ accounts: [account], period: days }).unexplained.length > 0;
   return liveAccounts(journal).filter((account) => account.gaps("trades", days).length > 0 || differs(account));
 }

@@ -19,7 +19,7 @@ import { purchasesAround } from "./purchases.ts";
 import { isRollWithinYear, rollsByStock } from "./rolls.ts";
 import type { BrokerWash, PendingWash, Rolls, WashLists, WashSaleWatch } from "./schema.ts";
 import type { WashQuestion } from "./scope.ts";
-import { searchScope, stoppedAccounts } from "./scope.ts";
+import { accountsLackingDays, searchScope, stoppedAccounts } from "./scope.ts";
 import { stocksTradedSince, washesByStock } from "./stocks.ts";
 import { windowAround } from "./window.ts";
 
@@ -135,17 +135,18 @@ export function washSales(
   const lacksPositions = searched.some((account) => isShown(account) && account.ended_on === null && !account.snapshot);
   const isUnknown = (days: Period) =>
     lacksTrades || losses.some(({ sale, amount }) => amount === null && isWithin(days, sale.date));
+  const lacksDays = accountsLackingDays(journal, today).length > 0;
   const orNull = <Row>(rows: Row[], mayLack: boolean) => (rows.length === 0 && mayLack ? null : rows);
   return {
     found: orNull(found, isUnknown(period)),
-    do_not_buy: orNull(buys, isUnknown(recently)),
+    do_not_buy: orNull(buys, lacksDays || isUnknown(recently)),
     do_not_sell: orNull(
       largestFirst(
         outlook
           .flatMap((one) => one.do_not_sell)
           .filter((row) => isEitherShown(row.account_id, ...row.replacement_account_ids)),
       ),
-      lacksTrades || lacksPositions,
+      lacksDays || lacksTrades || lacksPositions,
     ),
     puts_at_risk: orNull(
       largestFirst(
@@ -153,7 +154,7 @@ export function washSales(
           .flatMap((one) => one.puts_at_risk)
           .filter((row) => isEitherShown(row.account_id, ...row.loss_account_ids)),
       ),
-      isUnknown(recently) || (lacksPositions && buys.length > 0),
+      lacksDays || isUnknown(recently) || (lacksPositions && buys.length > 0),
     ),
     pending: orNull(
       largestFirst(

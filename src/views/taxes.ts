@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { describeKnownPart } from "../analysis/breakdown.ts";
-import { USD } from "../analysis/tax-lots/dollars.ts";
+import { USD } from "../analysis/dollars.ts";
 import type { Taxes, TaxIncome } from "../analysis/taxes/schema.ts";
 import { taxesSchema } from "../analysis/taxes/schema.ts";
 import { defaultTaxYear, taxesOf } from "../analysis/taxes/taxes.ts";

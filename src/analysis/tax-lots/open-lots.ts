@@ -28,6 +28,7 @@ import type { AccountSnapshot } from "../../positions/schema/account.ts";
 import type { Position } from "../../positions/schema/position.ts";
 import { isVested } from "../../positions/shares.ts";
 import { accountFields } from "../breakdown.ts";
+import { USD } from "../dollars.ts";
 import { usAccountsOf } from "../wash-sales/jurisdiction.ts";
 import { isPurchase } from "../wash-sales/match.ts";
 import type { Purchase } from "../wash-sales/purchases.ts";
@@ -36,7 +37,6 @@ import { unratedDay } from "../wash-sales/replacements.ts";
 import type { HypotheticalSale, OpenLot, WashedPart } from "../wash-sales/what-if.ts";
 import { washedBy } from "../wash-sales/what-if.ts";
 import { firstClearDay, windowAround } from "../wash-sales/window.ts";
-import { USD } from "./dollars.ts";
 import { taxLotsOf } from "./tax-lots.ts";
 
 export const openLotSchema = z.object({

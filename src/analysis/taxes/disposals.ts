@@ -9,9 +9,9 @@ import { less, partOf, plus, shareOut, toCents, totalOf } from "../../model/micr
 import type { Amount } from "../../model/money.ts";
 import { atClose } from "../../model/rates.ts";
 import type { Unknown } from "../../model/unknown.ts";
+import { inDollars, USD } from "../dollars.ts";
 import type { Piece, Realized } from "../gains/realized.ts";
 import { closedTaxLots } from "../tax-lots/closed.ts";
-import { inDollars, USD } from "../tax-lots/dollars.ts";
 
 /** One closed lot, from the broker's gain to the return's. Amounts are in dollars. */
 export interface Disposal {

@@ -8,12 +8,12 @@ import type { Micros } from "../../model/micros.ts";
 import { toCents, totalOf } from "../../model/micros.ts";
 import type { Unknown } from "../../model/unknown.ts";
 import { explained } from "../../model/unknown.ts";
+import { inDollars, USD } from "../dollars.ts";
 import { isBill } from "../gains/bills.ts";
 import { piecesOf, whyUnknown } from "../gains/realized.ts";
 import type { InterestKind } from "../income/interest.ts";
 import { interestKindOf, isTreasury } from "../income/interest.ts";
 import { issuerOf } from "../income/issuers.ts";
-import { inDollars, USD } from "../tax-lots/dollars.ts";
 import type { TaxIncome } from "./schema.ts";
 
 type Field = Exclude<keyof TaxIncome, "reason" | "reason_code">;

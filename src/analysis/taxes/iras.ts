@@ -13,7 +13,7 @@ import type { Period } from "../../model/period.ts";
 import { isWithin } from "../../model/period.ts";
 import { explained } from "../../model/unknown.ts";
 import { named } from "../breakdown.ts";
-import { inDollars, USD } from "../tax-lots/dollars.ts";
+import { inDollars, USD } from "../dollars.ts";
 import type { IraYear, ReviewItem } from "./schema.ts";
 
 /* No statement says what a movement of money is to an IRA, so it is inferred from where the money came from or went. */

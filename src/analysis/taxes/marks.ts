@@ -12,7 +12,7 @@ import { END } from "../../model/period.ts";
 import { atClose } from "../../model/rates.ts";
 import { isSection1256 } from "../../model/section-1256.ts";
 import type { Unknown } from "../../model/unknown.ts";
-import { USD } from "../tax-lots/dollars.ts";
+import { USD } from "../dollars.ts";
 
 /* A Section 1256 contract that is open at the year's end counts as sold at that close, and the next year starts from there. */
 

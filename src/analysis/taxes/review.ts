@@ -8,10 +8,10 @@ import { distinct, groupBy } from "../../model/lists.ts";
 import type { Micros } from "../../model/micros.ts";
 import { toCents, totalOf } from "../../model/micros.ts";
 import { isFutureOrItsOption, isSection1256, isUsFuture } from "../../model/section-1256.ts";
+import { inDollars, USD } from "../dollars.ts";
 import { piecesOf, realizedIn } from "../gains/realized.ts";
 import { hasTickerT, interestKindOf } from "../income/interest.ts";
 import { issuerOf } from "../income/issuers.ts";
-import { inDollars, USD } from "../tax-lots/dollars.ts";
 import { paidInLieu } from "./income.ts";
 import type { ReviewItem } from "./schema.ts";
 

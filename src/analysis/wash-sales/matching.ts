@@ -7,8 +7,8 @@ import { compareText, concatenated, groupBy, memoize } from "../../model/lists.t
 import { taxBasis } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
 import { addQuantity, CENT, isNothing, less, partOf, plus, shareOut, totalOf } from "../../model/micros.ts";
-import type { DollarRates } from "../tax-lots/dollars.ts";
-import { atOtherRate } from "../tax-lots/dollars.ts";
+import type { DollarRates } from "../dollars.ts";
+import { atOtherRate } from "../dollars.ts";
 import { brokerWashes, saleKey } from "./broker.ts";
 import { doubtAbout, lookalikes } from "./doubts.ts";
 import type { Loss, Match, SoldLot } from "./match.ts";

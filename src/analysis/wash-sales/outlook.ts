@@ -16,7 +16,7 @@ import { lotSelector, soonestFirst } from "../../positions/options/assignment.ts
 import { hasLapsed, isOption } from "../../positions/options/figures.ts";
 import type { Position } from "../../positions/schema/position.ts";
 import { isPlaceholder, isVested } from "../../positions/shares.ts";
-import { atOtherRate, dollarRates } from "../tax-lots/dollars.ts";
+import { atOtherRate, dollarRates } from "../dollars.ts";
 import { totalShares } from "./found.ts";
 import { isPermanentIn } from "./jurisdiction.ts";
 import type { Loss } from "./match.ts";

@@ -12,7 +12,7 @@ import type { Holding } from "../../model/observation.ts";
 import { BEGINNING, END } from "../../model/period.ts";
 import { isSection1256 } from "../../model/section-1256.ts";
 import type { Security } from "../../model/security.ts";
-import { dollarRates, USD } from "../tax-lots/dollars.ts";
+import { dollarRates, USD } from "../dollars.ts";
 import { familyOf, usAccountsOf } from "./jurisdiction.ts";
 import type { Matching } from "./matching.ts";
 import { matchLosses } from "./matching.ts";

@@ -1,9 +1,9 @@
-import type { Entry } from "../../journal/entry.ts";
-import type { Journal } from "../../journal/journal.ts";
-import type { Day } from "../../model/dates.ts";
-import type { Micros } from "../../model/micros.ts";
-import type { Amount } from "../../model/money.ts";
-import type { Security } from "../../model/security.ts";
+import type { Entry } from "../journal/entry.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Day } from "../model/dates.ts";
+import type { Micros } from "../model/micros.ts";
+import type { Amount } from "../model/money.ts";
+import type { Security } from "../model/security.ts";
 
 /** A US return is in dollars, whatever the household's currency. */
 export const USD = "USD";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { dividendDue, option, trade } from "../support/activity.js";
+import { dividendDue, option, rate, trade } from "../support/activity.js";
 import { imported } from "../support/imported.js";
 import { buy, ROTH } from "../support/lots.js";
 import { shown } from "../support/shown.js";
@@ -193,4 +193,55 @@ test.each([
     "buy 1 XYZ",
   );
   expect(notes.some((note) => note.startsWith("A wash sale may be missed"))).toBe(isSaid);
+});
+
+test("a sale of more calls than are held closes those and writes the rest", async () => {
+  const positions = [...held(200), contract("XYZ", 1, { strike: 55, expiry: "20270219" })];
+  expect(await previewOf({ positions }, "sell 3 XYZ 2027-02-19 55 call at 3")).toMatchObject({
+    legs: [{ position_after: -2 }],
+    realized: { gain: 100 },
+    if_expired: { gain: 600, profit: 900 },
+    if_assigned: { gain: 200 * 15 + 600 },
+  });
+});
+
+test("a strangle expires only if the stock leaves its deeper leg", async () => {
+  const trade = `${CALL}, sell 1 XYZ 2027-02-19 52 put at 3`;
+  const { if_expired, if_assigned } = await previewOf({ cash: 9000, positions: held(100) }, trade);
+  expect([if_expired.text, if_assigned.profit]).toEqual([
+    expect.stringContaining("rise from 50.00 to 52.00"),
+    400 - 200,
+  ]);
+});
+
+test("an index option is closed 60/40", async () => {
+  const positions = [contract("XSP", 1, { strike: 700 })];
+  expect((await previewOf({ positions }, "sell 1 XSP 2027-03-19 700 call at 7")).realized).toMatchObject({
+    short_term: 200,
+    long_term: 300,
+    lots: [{ term: "60/40" }],
+  });
+});
+
+test.each([
+  [[rate("20200106", "EUR", "USD", 1.1)], "about +1,850.00 USD"],
+  [[], "a rate for that is not stored"],
+])("an older lot in euros has its cost in dollars at the rate of its own day", async (rates, words) => {
+  const positions = held(100, "20200106", { currency: "EUR", fxRateToBase: 1.25 });
+  const { notes } = await previewOf(
+    { positions, rates: [...rates, rate("20261231", "EUR", "USD", 1.25)] },
+    "sell 100 XYZ",
+  );
+  expect(notes.join()).toContain(words);
+});
+
+test("without an account, a call goes to the one with the shares, and a put to the one with the cash", async () => {
+  const ask = await imported([
+    { cash: 100, positions: held(50) },
+    { ...ROTH, cash: 9000 },
+  ]);
+  const accountOf = (trade) => ask("preview", { trade }).account_id;
+  expect([CALL, "sell 1 XYZ 2027-02-19 45 put at 1"].map(accountOf)).toEqual(["U1", "U2"]);
+  for (const trade of ["buy 1 XYZ", "sell 1 XYZ 2027-02-19 200 put at 1"])
+    expect(() => accountOf(trade)).toThrow("more than one account");
 });

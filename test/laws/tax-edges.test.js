@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { judgeCall } from "../../src/analysis/tax-lots/qualified-call.ts";
 import {
   cash,
   cashTransfer,
@@ -15,7 +16,7 @@ import {
 } from "../support/activity.js";
 import { imported } from "../support/imported.js";
 import { buy, ROTH, roundTrip, sell } from "../support/lots.js";
-import { lot, shares } from "../support/xml.js";
+import { contract, lot, shares } from "../support/xml.js";
 
 /* The rules of the tax report, each on both sides of its edge, and with a bystander that it must leave alone. */
 
@@ -291,4 +292,90 @@ test("two index options and two of IBKR's adjustments add up", async () => {
   ];
   const { totals } = (await imported({ trades }))("gains");
   expect(totals).toMatchObject({ short_term: 600, long_term: 900, wash_adjustment: 200 });
+});
+
+test.each([
+  [25, 21.25, "stops"],
+  [25, 21.24, "restarts"],
+  [25.01, 15.01, "stops"],
+  [150, 140, "stops"],
+  [150, 139.99, "restarts"],
+  [150.01, 100, "stops"],
+])("against a close of %s, a call at %s %s the holding period", (close, strike, effect) => {
+  const call = { strike, writtenOn: "2026-06-01", expiry: "2026-09-18" };
+  expect(judgeCall(undefined, undefined, call, close).effect).toBe(effect);
+});
+
+test("a call from before a split covered the shares that it then had", async () => {
+  const call = option("XYZ", { strike: 30, expiry: "20260320" });
+  const account = {
+    trades: [
+      buy("20260227", 200, 50, { closePrice: 50 }),
+      ...roundTrip(call, -1, ["20260302", 21], ["20260316", 20]),
+      ...sell("20260501", 60, [50, "20260227", 2500]),
+    ],
+    corporateActions: [corporateAction("20260601", "XYZ", "FS", 150, { description: "XYZ SPLIT 2 FOR 1" })],
+    positions: [shares("XYZ", 300, { costBasisPrice: 25 })],
+  };
+  // It covered 100 of the 200, and the 50 that were sold were among those.
+  const { lots } = (await imported(account))("lots");
+  expect(cells(lots, "quantity", "long_term_on")).toEqual([
+    [100, "2027-03-17"],
+    [200, "2027-02-28"],
+  ]);
+});
+
+test.each([
+  ["20260601", null],
+  ["20260602", "2027-09-02"],
+])("shares of 1 June with a put from %s to 1 September are long term from %s", async (day, longTermOn) => {
+  const put = option("XYZ", { right: "P", strike: 35, expiry: "20260918" });
+  const trades = [buy("20260601", 100), ...roundTrip(put, 1, [day, 1], ["20260901", 2])];
+  expect((await imported({ trades, positions: [shares("XYZ", 100)] }))("lots").lots).toMatchObject([
+    { long_term_on: longTermOn },
+  ]);
+});
+
+test.each([
+  ["20270602", "2027-06-02"],
+  ["20270601", null],
+])("a call of 1 June that expires on %s turns long term on %s", async (expiry, long_term_on) => {
+  const account = {
+    trades: [trade("20260601", option("XYZ", { expiry }), 1, 2)],
+    positions: [contract("XYZ", 1, { expiry })],
+  };
+  expect((await imported(account))("lots").lots).toMatchObject([{ long_term_on }]);
+});
+
+test("a lot that is long term from today is not among those that turn so", async () => {
+  const positions = [shares("XYZ", 3), lot("XYZ", 1, "20251231"), lot("XYZ", 2, "20260101")];
+  expect((await imported({ positions }))("lots", { long_term_within: 1 }).lots).toMatchObject([{ quantity: 2 }]);
+});
+
+test("the part of a washed loss that IBKR's cost lacks is added, and no more", async () => {
+  const trades = [buy("20260302", 100, 50), ...sell("20260601", 40, [100, "20260302", 5000]), buy("20260602", 100, 41)];
+  const positions = [shares("XYZ", 100, { costBasisPrice: 45 }), lot("XYZ", 100, "20260602", { costBasisPrice: 45 })];
+  expect((await imported({ trades, positions }))("lots").lots).toMatchObject([{ cost_basis: 5100, washed_loss: 600 }]);
+});
+
+test("a loss that IBKR disallows on a later trade has the term of its own sale", async () => {
+  const lost = (opened, notes) => sell("20260601", 40, [100, opened, 5000, { notes }]);
+  const trades = [...lost("20200106", "LT"), buy("20260605", 100), washSale("XYZ", 100, 1000, "20260601", "20260605")];
+  trades[2].fifoPnlRealized = 1000;
+  const ask = await imported([{ trades }, { id: "U2", trades: lost("20260302", "ST") }]);
+  expect(ask("gains", { account: "U1" }).totals).toMatchObject({ realized: 0, long_term: 0, term_unknown: 0 });
+});
+
+test("a sale whose cost IBKR gives as 0 has neither a cost nor a gain", async () => {
+  const { lots } = (await imported({ trades: sell("20260601", 40, [100, "20200106", 0]) }))("gains");
+  expect(cells(lots, "cost_basis", "realized")).toEqual([[null, null]]);
+});
+
+test("an account abroad, in a household without an IRA, is counted but not searched", async () => {
+  const washed = [buy("20260302", 100, 50), ...sell("20261215", 40, [100, "20260302", 5000]), buy("20261216", 100, 60)];
+  const abroad = { id: "U2", base: "EUR", trades: washed, positions: [shares("XYZ", 100, { costBasisPrice: 60 })] };
+  const ask = await imported([{}, { ...abroad, rates: [rate("20261231", "USD", "EUR", 1)] }], { currency: "USD" });
+  expect([ask("taxes").schedule_d.total, amountsOf(ask("taxes"), "wash_sales_not_searched")]).toEqual([-1000, [null]]);
+  expect(ask("lots")).toMatchObject({ lots: [{ gain: -1000, gain_usd: null }], totals: { harvestable: -1000 } });
+  expect(ask("wash-sales", { account: "U2", symbol: "XYZ" }).purchase_today.text).toMatch(/^Not checked/);
 });

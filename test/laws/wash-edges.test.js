@@ -222,3 +222,53 @@ test("a short position's loss is washed by another short sale, and not by a purc
   };
   expect([await riskWith(30), await riskWith(-30)]).toEqual([-1000, -700]);
 });
+
+test("a purchase today is unsettled where a fund much like it was sold at a loss", async () => {
+  const ask = await imported({ trades: lost("20261215", 100, 10).map((row) => ({ ...row, symbol: "SPY" })) });
+  const wouldWash = (symbol) => ask("wash-sales", { symbol }).purchase_today.would_wash;
+  expect(["SPY", "VOO", "QQQ", "QQQ,VOO", "QQQ,IWM"].map(wouldWash)).toEqual([true, null, false, null, false]);
+});
+
+test.each([
+  ["20261201", []],
+  ["20261202", null],
+])("a sale of %s at an unknown cost leaves unknown what not to buy", (day, rows) => {
+  expect(listsOf([{ trades: sell(day, 40, [100, "20200106", 0]) }]).do_not_buy).toEqual(rows);
+});
+
+test.each([
+  ["20261030", "2026-09-30", []],
+  ["20261029", "2026-09-30", null],
+])("an account that stopped on %s has been searched for sales up to %s", (date, to, found) => {
+  expect(listsOf([{}, { ...ROTH, date }], { period: { from: "2026-01-01", to } }).found).toEqual(found);
+});
+
+test.each([
+  ["2025-12-31", []],
+  ["2026-01-01", null],
+])("an account without Trades that ended on %s", (ended_on, found) => {
+  expect(listsOf([{}, { ...ROTH, trades: null }], { accounts: { U2: { ended_on } } }).found).toEqual(found);
+});
+
+test("a loss in an account of unknown kind is only flagged", () => {
+  const accounts = [
+    { type: "Trust", trades: lost("20260601", 100, 10) },
+    { id: "U2", trades: [buy("20260602", 100)] },
+  ];
+  expect(cells(listsOf(accounts).found, "flag", "loss_disallowed")).toEqual([["unknown_tax_type", 1000]]);
+});
+
+test("a roll into an option of which a part is still open outlives the year", () => {
+  const [old, next] = [option("XYZ", { expiry: "20260918" }), option("XYZ", { expiry: "20270319" })];
+  const flagsWith = (count) => {
+    const [opening, ...closed] = roundTrip(next, -count, ["20260601", 6], ["20260901", 1]);
+    const trades = [
+      ...roundTrip(old, -2, ["20260302", 2], ["20260601", 5]),
+      trade("20260601", next, -2, opening.tradePrice),
+      ...closed,
+    ];
+    const positions = count < 2 ? [contract("XYZ", -1, { costBasisPrice: 6 })] : [];
+    return listsOf([{ trades, positions }]).found.map(({ flag }) => flag);
+  };
+  expect([1, 2].map(flagsWith)).toEqual([["option_loss"], []]);
+});

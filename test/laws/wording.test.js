@@ -225,3 +225,38 @@ law("a long list is cut after ten, and an answer says why it is not covered", ()
     "cash cannot be checked against IBKR's balances",
   ]);
 });
+
+law("an agent's page keeps the fields that matter of each row", ({ data }) => {
+  const trimmed = (name, symbol, question = {}) => {
+    const view = VIEWS.find((one) => one.name === name);
+    return view.trim(
+      ask(view, data).answer[name].find((row) => row.symbol.startsWith(symbol)),
+      question,
+    );
+  };
+  const MINOR = ["notional", "price_in_percent", "gain", "conid", "covered_call_lots"];
+  const minorOf = (...args) => MINOR.filter((key) => key in trimmed("positions", ...args));
+  expect(["ESH7", "912797BB2", "XSP"].map((symbol) => minorOf(symbol))).toEqual([
+    ["notional", "covered_call_lots"],
+    ["price_in_percent", "covered_call_lots"],
+    [],
+  ]);
+  expect(minorOf("PAYS", { symbol: "PAYS" })).toEqual(MINOR);
+  expect([{}, { symbol: "XSP" }].map((question) => "act_by" in trimmed("options", "XSP", question))).toEqual([
+    false,
+    true,
+  ]);
+});
+
+law("the summary of a stock is put together from the other views", ({ data }) => {
+  const question = { symbol: "DEEP" };
+  const [whole, wheel, washes] = ["summary", "wheel", "wash-sales"].map((name) => shown(data, name, question));
+  expect(whole).toMatchObject({
+    open: wheel.open,
+    pending: washes.pending,
+    positions: expect.arrayContaining(["HOLDINGS"]),
+  });
+  expect(whole.totals).toContain(
+    "DEEP lost 2,145.00 USD from 2026-01-01 to 2026-12-31: shares -2,220.00, options -125.00, dividends +200.00.",
+  );
+});

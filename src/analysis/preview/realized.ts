@@ -72,7 +72,7 @@ export function closedBy(situation: Situation, rows: Trade[]): Closed[] {
 }
 
 export function gainByTerm(closed: Closed[]): Omit<Preview["realized"], "lots"> {
-  const isSplit = closed.every(({ term }) => term !== null);
+  const isSplit = closed.every(({ entry, term }) => term !== null || isSection1256(entry.instrument));
   const partIn =
     (wanted: Term) =>
     ({ entry, term, gain }: Closed) =>

@@ -16,7 +16,8 @@ const fieldsByTag = memoize((section: Section) =>
   Object.entries({ [section.row]: section.fields, ...section.siblings }),
 );
 const attributesRead = memoize(
-  (section: Section) => new Set(fieldsByTag(section).flatMap(([, fields]) => Object.keys(fields))),
+  (section: Section) =>
+    new Map(fieldsByTag(section).flatMap(([, fields]) => Object.keys(fields).map((name) => [name, name]))),
 );
 
 /** The elements in a piece of a section, with only the attributes that are read. */

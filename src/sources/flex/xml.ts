@@ -21,8 +21,8 @@ export const malformed = (what: string) => refusal("malformed", `The XML of the 
 interface Reading {
   /** Gives the element that a tag's attributes are written into. */
   start?(tag: string): Element;
-  /** The attributes to keep. All are kept by default. */
-  wanted?: Set<string>;
+  /** The attributes to keep, or all by default. Each name maps to itself, as a known string is the faster key. */
+  wanted?: Map<string, string>;
 }
 
 /** The outermost elements of some XML. `what` names it in an error. */
@@ -44,7 +44,8 @@ export function elementsIn(xml: string, what: string, { start, wanted }: Reading
       onattribute(name, value, quote) {
         // After a lost quote the parser reads on, and would give one attribute the text of the next.
         if (!quote || name.includes('"')) throw malformed(what);
-        if (depth === 1 && (wanted?.has(name) ?? true)) row[name] = value.trim();
+        const key = wanted ? wanted.get(name) : name;
+        if (depth === 1 && key) row[key] = value.trim();
       },
       onclosetag: () => depth--,
     },

@@ -524,6 +524,14 @@ test("income is that of taxable accounts, by pay date and in the forms' parts", 
   expect(textOf(year())).toContain("only on the 1099-DIV");
 });
 
+test.each([
+  [8600, []],
+  [60000, [{ code: "ira_rollover", amount: 60000 }]],
+])("a deposit of %i into an IRA is reviewed only if it is too large for a contribution", async (amount, review) => {
+  const ira = { id: "U2", type: "IRA-Traditional New", cashTransactions: [deposit("20260803", amount)] };
+  expect((await yearWith({}, ira)).review).toMatchObject(review);
+});
+
 test("an IRA's flows are told apart by their other side, and a spring deposit is for review", async () => {
   const to = (account) => ({ account });
   const answer = await yearWith(

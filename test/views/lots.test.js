@@ -92,6 +92,15 @@ describe("show lots", () => {
     expect(await lists("20261202")).toMatchObject({ do_not_buy: [], do_not_sell: [], puts_at_risk: [] });
   });
 
+  test.each([
+    ["taxable", 1000],
+    ["unknown", 0],
+  ])("carries in a loss of an account that is %s only if the match is certain", async (tax_type, washed_loss) => {
+    const seller = { id: "U3", trades: sell("20260115", 40, [100, "20240301", 5000]) };
+    const ask = await imported([TAXABLE, seller], { accounts: { U3: { tax_type } } });
+    expect(ask("lots").lots[0]).toMatchObject({ washed_loss, cost_basis: 6200 + washed_loss });
+  });
+
   test("has no total while the rate of a foreign purchase is not stored", async () => {
     const euros = { currency: "EUR", fxRateToBase: 1.1, costBasisPrice: 55 };
     const positions = [...HOLDING, shares("EURO", 100, euros), lot("EURO", 100, "20190305", euros)];

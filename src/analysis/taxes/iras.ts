@@ -77,6 +77,9 @@ const filingSeason = (year: number): Period => ({
   to: `${year}-04-${DEADLINES[weekdayNumber(`${year}-04-15`)]}`,
 });
 
+/** The yearly limit is indexed, and was 8,600 with the catch-up in 2026. */
+const BEYOND_ANY_LIMIT = 10_000;
+
 function yearOf(account: JournalAccount, movements: Movement[], scope: Scope) {
   const { period } = scope;
   const year = Number(period.from.slice(0, 4));
@@ -113,6 +116,11 @@ function yearOf(account: JournalAccount, movements: Movement[], scope: Scope) {
       "contribution_year",
       during(nextSeason, "contribution"),
       `What ${name} received from ${nextSeason.from} to ${nextSeason.to} is not counted, but may be a contribution for ${year}.`,
+    ),
+    ...item(
+      "ira_rollover",
+      (row.contributions ?? 0) > BEYOND_ANY_LIMIT ? during(period, "contribution") : [],
+      `What ${name} received is counted as contributions, but is over a year's limit. Some may be a rollover, an employer's, or for the year before.`,
     ),
     ...item(
       "ira_transfer",

@@ -29,8 +29,11 @@ export function unanimous<Item>(items: Iterable<Item>): Item | null {
   return others.length === 0 ? (first ?? null) : null;
 }
 
-export const pick = <Item, Key extends keyof Item>(item: Item, ...keys: Key[]): Pick<Item, Key> =>
-  Object.fromEntries(keys.map((key) => [key, item[key]])) as Pick<Item, Key>;
+export function pick<Item, Key extends keyof Item>(item: Item, ...keys: Key[]): Pick<Item, Key> {
+  const picked = {} as Pick<Item, Key>;
+  for (const key of keys) picked[key] = item[key];
+  return picked;
+}
 
 /** How many items pass a test that only the first of them pass. It bisects. */
 export function countWhile<Item>(items: Item[], passes: (item: Item) => boolean): number {

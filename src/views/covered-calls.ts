@@ -96,20 +96,23 @@ export const coveredCalls = view({
       (question.symbol || position.covered_call_lots !== 0);
     const others = asked
       .flatMap((account) =>
-        account.positions.filter(needsReason).map((position) => ({
-          ...pick(account, "account_id", "alias"),
-          ...pick(position, ...LOTS, "currency"),
+        account.positions.filter(needsReason).map((position) => {
+          const value = convert(position.market_value_base, portfolio.rateOf(account));
+          return { account, position, symbol: position.symbol, value };
+        }),
+      )
+      .sort(largestFirst)
+      .map(({ account: { account_id, alias }, position }) => {
+        const row = Object.assign({ account_id, alias }, pick(position, ...LOTS, "currency"), {
           cost_per_share: divide(position.cost_basis, position.quantity, 6),
           break_even: null,
           break_even_reason: null,
           lowest_safe_strike: null,
           written_before: null,
           wash_sale_caution: null,
-          position,
-          value: convert(position.market_value_base, portfolio.rateOf(account)),
-        })),
-      )
-      .sort(largestFirst);
+        });
+        return withLedger?.(row, position) ?? row;
+      });
     return {
       ...head,
       totals: {
@@ -118,7 +121,7 @@ export const coveredCalls = view({
         holdings_with_unknown_lots: others.filter((row) => row.covered_call_lots_available === null).length,
       },
       candidates,
-      not_candidates: others.map(({ value, position, ...row }) => withLedger?.(row, position) ?? row),
+      not_candidates: others,
       nearest_lots: nearestLots(asked, portfolio.rateOf),
       cannot_know: portfolio.snapshot.cannot_know,
     };

@@ -21,6 +21,7 @@ function regularSpacing(days: number): number {
  * Undefined where the record shows no rhythm.
  */
 export function projectDividends(record: DividendRecord, today: Day, until: Day): ProjectedDividend[] | undefined {
+  if (record.dividends.length < 2) return undefined;
   const exDates = record.dividends.flatMap(({ ex_date }) => ex_date ?? []);
   const payDates = record.dividends.flatMap(({ pay_date }) => pay_date ?? []);
   const dated = record.dividends.findLast(({ ex_date, pay_date }) => ex_date && pay_date);

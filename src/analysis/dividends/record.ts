@@ -71,6 +71,7 @@ export function dividendRecords(journal: Journal, today: Day): (security: Securi
   return (security) => {
     const entries = (journal.securities().get(security)?.entries ?? []).filter(({ reportedOn }) => reportedOn <= today);
     const dividends: KnownDividend[] = [...paidDividends(entries), ...(accrued.get(security) ?? [])];
+    if (dividends.length === 0) return { dividends, perShare: null };
     dividends.sort((a, b) => compareText(dayOf(a), dayOf(b)));
     const paid = dividends.findLast(({ per_share }) => per_share !== null);
     const since = [...splitsOf(entries)].filter(([date]) => paid && date >= dayOf(paid));

@@ -24,8 +24,8 @@ export function reasonsFor(parts: Contribution[]) {
 
 /** Each account's amount in each security is rounded once, so that rows, accounts and totals agree to the cent. */
 export function amountOf(parts: Contribution[], wanted: Source): Amount {
+  if (parts.some(({ source, amount }) => source === wanted && amount === null)) return null;
   const own = parts.filter(({ source }) => source === wanted);
-  if (own.some(({ amount }) => amount === null)) return null;
   const cells = [...groupBy(own, ({ account }) => account).values()].flatMap((ofAccount) => [
     ...groupBy(ofAccount, ({ security }) => security).values(),
   ]);

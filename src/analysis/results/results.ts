@@ -2,7 +2,7 @@ import type { Scope } from "../../journal/account.ts";
 import { accountsIn } from "../../journal/account.ts";
 import type { Journal } from "../../journal/journal.ts";
 import { earlier } from "../../model/dates.ts";
-import { compareText, distinct, groupBy, pick } from "../../model/lists.ts";
+import { compareText, concatenated, distinct, groupBy, pick } from "../../model/lists.ts";
 import { minus, sum } from "../../model/money.ts";
 import { monthsOf, overlap, type Period } from "../../model/period.ts";
 import type { Security } from "../../model/security.ts";
@@ -38,10 +38,11 @@ function split(journal: Journal, scope: Scope, periods: AccountPeriod[]) {
   // These move value between accounts or securities.
   const moves = during.flatMap(({ entries }) => entries.filter(({ transfer, actions }) => transfer || actions));
   return {
-    own: during.flatMap(({ days, entries }) => [
-      ...contributionsOf(journal, days, entries),
-      ...closedOptions(journal, days, entries),
-    ]),
+    own: concatenated(
+      during.map(({ days, entries }) =>
+        contributionsOf(journal, days, entries).concat(closedOptions(journal, days, entries)),
+      ),
+    ),
     inTransit: gainsInTransit(journal, moves, scope.accounts),
     holdingOf: holdingsIn(moves),
   };

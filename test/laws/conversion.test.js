@@ -121,3 +121,24 @@ test.each(RATES)("a year in euros at %s has every total of that year in dollars,
   for (const [name, [given, inOwnCurrency]] of Object.entries(figures))
     expect.soft(given, name).toBe(inOwnCurrency * by);
 });
+
+test("lists go by worth in the household's currency, and not by the number in their own", async () => {
+  // A yen is a cent, so each number of the account in yen is the larger and each worth the smaller.
+  const accountIn = (id, currency, size) => {
+    const priced = (symbol, count, cost) =>
+      shares(symbol + id, count, { currency, markPrice: 50 * size, costBasisPrice: cost * size });
+    const call = contract(`FULL${id}`, -1, { currency, strike: 60 * size });
+    const positions = [priced("FULL", 100, 60), call, priced("UP", 10, 40)];
+    return { id, base: currency, positions, rates: [rate("20261231", "USD", currency, size === 1 ? 1 : 100)] };
+  };
+  const ask = await imported([accountIn("U1", "JPY", 10), accountIn("U2", "USD", 1)], { currency: "USD" });
+  const firsts = {
+    notCandidates: ask("covered-calls").not_candidates[0].symbol,
+    lotLoss: ask("lots", { sort: "loss" }).lots[0].symbol,
+    lotGain: ask("lots", { sort: "gain", symbol: "UPU1,UPU2" }).lots[0].symbol,
+    value: ask("positions").positions[0].symbol,
+    loss: ask("positions", { sort: "loss" }).positions[0].symbol,
+    largestLoss: ask("summary").largest_losses[0].symbol,
+  };
+  for (const [name, symbol] of Object.entries(firsts)) expect.soft(symbol, name).toMatch(/U2$/);
+});

@@ -66,9 +66,15 @@ function intervalsOf(statements: Statement[]): Map<string | null, BalanceInterva
   );
 }
 
+/** Cuts the intervals at each close with no future open. Such a close needs no prices, so it is always checked. */
+function betweenFlatCloses(own: BalanceInterval[], futures: Settlements): BalanceInterval[][] {
+  const ends = own.flatMap(({ to }, index) => (futures.isFlat(to) ? index + 1 : []));
+  return [0, ...ends].map((start, index) => own.slice(start, ends[index]));
+}
+
 /**
- * Checks one currency's intervals with its daily settlements. They are taken together, and halved at a close with prices
- * for as long as they do not add up, so that few snapshots are read.
+ * Checks consecutive intervals with their daily settlements. Each close's prices take a snapshot to read, so the
+ * intervals are checked as one, and are halved only for as long as they do not add up.
  */
 function withSettlements(own: BalanceInterval[], futures: Settlements, account_id: string): BalanceInterval[] {
   const [first, to] = [own[0], own.at(-1)?.to];
@@ -170,7 +176,8 @@ export function cashDifferences(journal: Books, account: JournalAccount, entries
   const settlementsIn = settlementsOf(journal, account, entries);
   const differing = [...intervals].flatMap(([currency, own]) => {
     const futures = currency && settlementsIn(currency);
-    return futures ? withSettlements(own, futures, account.account_id) : own.filter(differs);
+    if (!futures) return own.filter(differs);
+    return betweenFlatCloses(own, futures).flatMap((run) => withSettlements(run, futures, account.account_id));
   });
   const found = withoutOutdated(differing, statements);
   const signs = new Set(found.map(({ to, difference }) => `${to} ${Math.sign(difference ?? 0)}`));

@@ -63,6 +63,7 @@ export function settlementsOf(journal: Books, account: JournalAccount, entries: 
       );
     }
     return {
+      isFlat,
       isPriced: (day: Day): boolean => !!storedFor(day) || isFlat(day),
       during: (days: Period): Micros =>
         plus(

@@ -123,6 +123,20 @@ test("an open future explains its change in price and no more, and needs that pr
   expect(late.unchecked).toMatchObject([{ text: expect.stringContaining("`run --from 2026-12-11 --to 2026-12-11`") }]);
 });
 
+test("a future that was closed long ago does not let two differences cancel", () => {
+  const future = { assetCategory: "FUT", multiplier: 50 };
+  const trades = [
+    trade("20261202", "ESH7", 1, 6000, { ...future, netCash: 100 }),
+    trade("20261204", "ESH7", -1, 6010, { ...future, netCash: -50, ...rows.closing(300000, 500) }),
+  ];
+  const { unexplained } = check([
+    { date: "20261211", trades, cashRows: [balance(100, 600)] },
+    { from: "20261214", date: "20261218", cashRows: [balance(600, 5600)] },
+    { from: "20261221", cashRows: [balance(5600, 600)] },
+  ]);
+  expect(unexplained.map(({ difference }) => difference)).toEqual([-5000, 5000]);
+});
+
 test("the balances of older statements give way when a row is restated", () => {
   const paid = deposit("20261210", 950);
   const until = (date, amount) => ({

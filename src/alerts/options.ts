@@ -37,7 +37,7 @@ export const unknownCover = eachOption((position, { positions }) => {
   const { option, asset_class } = position;
   const isHeldHere = () => positions.some(({ symbol }) => symbol === option.underlying);
   if (isShort(position) && mayBeInPence(position) && (mayBeInPence(position, option.underlying_price) || !isHeldHere()))
-    return "Its strike may be in pence, so what assignment would cost or bring is unknown. Only the price of shares in this account can show that it is in pounds.";
+    return "Its strike may be in pence, so what assignment would cost or bring is unknown. The price of shares in this account would show whether it is in pounds.";
   if (
     !isShort(position) ||
     option.uncovered_contracts !== null ||

@@ -183,6 +183,13 @@ test("a London strike that may be in pence gives no moneyness or gain", () => {
   expect(optionAt(4.5).in_the_money).toBe(true);
 });
 
+test("a London put that was sold for more than its strike in pence has that strike in pounds", () => {
+  const positions = [put(-1, 69.5, 0.85, { currency: "GBP", multiplier: 1000, costBasisPrice: 0.9 })];
+  const snapshot = snapshotOf({ base: "GBP", cash: 70000, positions });
+  expect(snapshot.accounts[0].balances).toMatchObject([{ reserved: 69500, cash_after_puts: 500 }]);
+  expect(codes(snapshot)).not.toContain("coverage_unknown");
+});
+
 test.each([
   ["pence, with the shares", 460, 1000, null],
   ["pence, without them", 460, 0, null],

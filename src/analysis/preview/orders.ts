@@ -152,7 +152,12 @@ function quantityOf(leg: TypedLeg, held: number, previous: Order | undefined, ho
 function checkPrice({ holding, price }: Order, stock: Stock): void {
   const { option } = holding;
   if (holding.quantity === 0 && mayBeInPence(holding, stock.price))
-    throw refusal(`A strike of ${option?.strike} may be in pence.`, "Give the strike and the price in pounds.");
+    throw refusal(
+      `A strike of ${option?.strike} may be in pence.`,
+      stock.price
+        ? "Give the strike and the price in pounds."
+        : "A new GBP option can be previewed only on shares that you hold, since their price shows the unit.",
+    );
   const most = option?.right === "put" ? option.strike : option && stock.price;
   if (most && price > most)
     throw refusal(

@@ -17,12 +17,19 @@ export const hasLapsed = ({ expired_out_by }: Partial<Pick<Option, "expired_out_
 
 export const isOption = (position: Position): position is OptionPosition => position.option !== null;
 
-/** A strike in pence is under this many share prices only if it is under a twentieth of the price, and none such is listed. */
-const PENCE_STRIKE = 5;
+/** Read as pence, a strike of at most five share prices would be a twentieth of the price or less, and none such is listed. */
+const MOST_SHARE_PRICES = 5;
 
-/** London quotes in pence, and IBKR states its shares in pounds. Only their price shows which of the two a strike is in. */
-export const mayBeInPence = ({ currency, option, asset_class }: Holding, sharePrice?: Amount): boolean =>
-  currency === "GBP" && asset_class === "option" && (option?.strike ?? 0) > (sharePrice ?? 0) * PENCE_STRIKE;
+/**
+ * London quotes in pence, and IBKR states shares and costs in pounds. A strike is known to be in pounds if it is near
+ * the shares' price, or if it is a put's and would in pence be less than the premium, which no put's strike is.
+ */
+export function mayBeInPence(holding: Holding, sharePrice?: Amount): boolean {
+  const { currency, option, asset_class, cost_basis, quantity, multiplier } = holding;
+  if (currency !== "GBP" || asset_class !== "option" || !option?.strike) return false;
+  const premium = option.right === "put" ? divide(cost_basis, times(quantity, multiplier), 6) : null;
+  return option.strike > (sharePrice ?? 0) * MOST_SHARE_PRICES && option.strike / 100 >= (premium ?? 0);
+}
 
 /** What the assignment of one contract pays. The multiplier sets it, not the deliverable, for an adjusted contract too. */
 export const strikeValue = (holding: Holding, sharePrice?: Amount): Amount =>

@@ -79,7 +79,16 @@ export const whyNotLongTerm = (lot: Lot, soldOn: Day): string | undefined =>
 
 /** The amounts that go with the shares. The journal's lots also have `paid` and `gain`, and wash sales add the rest. */
 type Amounts = Partial<Record<(typeof AMOUNTS)[number], Micros>>;
-const AMOUNTS = ["cost", "washedLoss", "paid", "gain", "inherited", "disallowed", "carriedIn"] as const;
+const AMOUNTS = [
+  "cost",
+  "washedLoss",
+  "paid",
+  "gain",
+  "inherited",
+  "disallowed",
+  "disallowedByRate",
+  "carriedIn",
+] as const;
 
 /** Takes some shares out of a lot, with their part of each amount. The remainder stays in the lot. */
 export function splitLot<Some extends Lot & Amounts>(lot: Some, quantity: number): Some {

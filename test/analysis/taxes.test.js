@@ -135,6 +135,23 @@ describe("Form 8949", () => {
     expect((await years("20261231", 42))[0]).toEqual([80, 1, []]);
   });
 
+  test("keeps a washed sale of shares in its year, though a short sale of that stock and day leaves it", async () => {
+    const [sold, lot] = sale("20261231", "ACME", 10, 50, "20260202", 600);
+    const trades = [
+      trade("20260202", "ACME", 10, 60),
+      trade("20261215", "ACME", 4, 50),
+      { ...sold, fifoPnlRealized: -60 },
+      lot,
+      washSale("ACME", 4, 40, "20261231", "20261215"),
+      ...sale("20261231", "ACME", 4, 50, "20261215", 240, { dateTime: "20261231;140000" }),
+      trade("20261231", "ACME", -10, 50, { dateTime: "20261231;150000" }),
+      ...sale("20261231", "ACME", -10, 58, "20261231", -500, { dateTime: "20261231;153000" }),
+    ];
+    const { year } = await household(statementOf({ trades }));
+    // The shares cost 800 and brought 700. The short sale brought 500 and cost 580.
+    expect([year("2026").schedule_d.total, year("2027").schedule_d.total]).toEqual([-100, -80]);
+  });
+
   test("has a row for each purchase date of a merger for cash", async () => {
     const answer = await yearWith({
       trades: [trade("20260202", "ACME", 10, 30), trade("20260406", "ACME", 5, 36)],
@@ -283,6 +300,20 @@ describe("a wash sale", () => {
       ...sale("20260901", "IT", 10, price, "20260825", price * 10, now),
     ];
     expect(await yearWith({ trades }, { id: "U2", trades: soldToo })).toMatchObject({ schedule_d: { total: -amount } });
+  });
+
+  test.each([
+    // Half is washed. The other half keeps its 10 or -25 euros, at 1.10.
+    [102, 11],
+    [95, -27.5],
+  ])("of euros sold at %d takes the washed shares out of `gains`, and adds no gain", async (price, left) => {
+    const trades = [
+      trade("20260220", "IT", 10, 100, inEuros(1.3)),
+      ...sale("20260901", "IT", 10, price, "20260220", 1000, inEuros(1.1)),
+    ];
+    const replaced = { id: "U2", trades: [trade("20260902", "IT", 5, price, inEuros(1.1))] };
+    const { data } = await household(statementOf({ trades }, replaced));
+    expect(ask(data, "gains", { period: "2026" }).totals).toMatchObject({ realized: 2 * left, after_wash_sales: left });
   });
 
   test("needs a loss in dollars, whatever was lost in euros", async () => {

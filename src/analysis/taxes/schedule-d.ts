@@ -55,7 +55,10 @@ function termsOf(parts: Part[], broker: Terms): Terms {
   return byColumn((column) => (broker[column] === null ? null : column === "total" ? total : sumIn(column)));
 }
 
-/** A loss on a short sale counts when the shares are delivered (Rev. Rul. 2002-44). These were covered too late for a year. */
+/**
+ * The losses on short sales that were covered in a year and delivered after it. Such a loss counts in the year of its
+ * delivery (Rev. Rul. 2002-44).
+ */
 function deliveredAfter(journal: Journal, scope: Scope, yearEnd: Day): Realized[] {
   const last = tradingDayOnOrBefore(yearEnd);
   // Until May 2024, delivery took two trading days.
@@ -64,11 +67,11 @@ function deliveredAfter(journal: Journal, scope: Scope, yearEnd: Day): Realized[
     isWithin(period, date) && !!fill && instrument?.asset_class === "stock" && quantity > 0 && (gain ?? 0) < 0;
   const lost = journal.entries().filter(isLost);
   if (lost.length === 0) return [];
-  // IBKR can disallow the loss on the row of a later trade.
+  // IBKR can disallow the loss on the row of the short sale that replaces it.
+  const isShortedAgain = ({ account, security, quantity, effect }: Entry) =>
+    quantity < 0 && effect === "open" && lost.some((one) => one.account === account && one.security === security);
   const isOfLoss = ({ entry, kind }: Realized) =>
-    kind === "wash_sale"
-      ? lost.some(({ account, security }) => account === entry.account && security === entry.security)
-      : lost.includes(entry);
+    lost.includes(entry) || (kind === "wash_sale" && isShortedAgain(entry));
   return realizedIn(journal, { ...scope, period }, USD).filter(isOfLoss);
 }
 

@@ -7,8 +7,12 @@ import type { Micros } from "../../model/micros.ts";
 import type { Adjusted } from "./replacements.ts";
 import type { Flag } from "./schema.ts";
 
-/** `disallowed` is the part of its loss that is washed for certain, beyond what IBKR has disallowed. */
-export type SoldLot = Adjusted<ClosedLot> & { disallowed?: Micros };
+export type SoldLot = Adjusted<ClosedLot> & {
+  /** The part of its loss that is washed for certain, beyond what IBKR has disallowed. */
+  disallowed?: Micros;
+  /** The part of `disallowed` that comes from the dollar rate, and so is not in IBKR's gain. */
+  disallowedByRate?: Micros;
+};
 
 /** A loss on one lot of shares or options, long or short. Its sizes are in today's shares. */
 export interface Loss {

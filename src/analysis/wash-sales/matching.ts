@@ -126,8 +126,8 @@ export function matchLosses(entries: BookedEntry[], similar: BookedEntry[], rate
       const isCertain = !doubt;
       // IBKR washes the loss in the stock's own currency, so what the change in the rate adds or takes is left to us.
       const byBroker = broker.hasApplied(sale, entry);
-      const brokersPart =
-        byBroker && rates ? Math.max(partOf(less(lot.washedLoss, lot.gain), shares, loss.shares) ?? 0, 0) : 0;
+      const inOwnCurrency = rates ? (partOf(less(lot.washedLoss, lot.gain), shares, loss.shares) ?? 0) : amount;
+      const brokersPart = byBroker && rates ? Math.max(inOwnCurrency, 0) : 0;
       const ours = !byBroker ? notByBroker(amount) : rates ? amount - brokersPart : 0;
       const carriedOn =
         (atOtherRate(ours + brokersPart, rates?.ofTrade(sale), rates?.ofCost(entry.date)) ?? 0) - brokersPart;
@@ -145,6 +145,7 @@ export function matchLosses(entries: BookedEntry[], similar: BookedEntry[], rate
       if (!isCertain) continue;
       loss.unmatched = addQuantity(loss.unmatched, -shares);
       lot.disallowed = (lot.disallowed ?? 0) + ours;
+      if (rates) lot.disallowedByRate = (lot.disallowedByRate ?? 0) + amount - inOwnCurrency;
     }
     if (isNothing(left)) return;
     const others = possible.match(loss, left);

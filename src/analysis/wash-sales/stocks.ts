@@ -117,7 +117,10 @@ export function washedIn(journal: Journal, entry: Entry): Micros {
   const { security } = entry;
   if (!security?.isWashable || !journal.cached(mayBeWashed)(security)) return 0;
   const lots = journal.cached(washesByStock)(security).soldLots.get(entry) ?? [];
-  return totalOf(lots, (lot) => (lot.disallowed ?? 0) - (onlyCertain(lot).washedLoss ?? 0));
+  return totalOf(
+    lots,
+    (lot) => (lot.disallowed ?? 0) - (lot.disallowedByRate ?? 0) - (onlyCertain(lot).washedLoss ?? 0),
+  );
 }
 
 /** The journal's own record of a position that an account holds. */

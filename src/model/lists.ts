@@ -14,7 +14,7 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 export const compareText = (a: string | null, b: string | null): number =>
   a === b ? 0 : (a ?? "") < (b ?? "") ? -1 : 1;
 
-/** `flat()` for long lists, which it copies one item at a time. */
+/** The same as `lists.flat()`, which is slow on long lists. */
 export const concatenated = <Item>(lists: Item[][]): Item[] =>
   lists.reduce((all, list) => {
     for (const item of list) all.push(item);

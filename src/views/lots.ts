@@ -48,7 +48,7 @@ const isUndated = ({ quantity, long_term_on, held_since, note }: OpenLotRow): bo
 const nameOf = (row: OpenLotRow): string =>
   `${accountName(row)}, ${row.label}${row.opened_on ? ` of ${row.opened_on}` : ""}`;
 
-/** They are kept, since an agent reads them a page at a time. */
+/** The open lots of all accounts. The dataset keeps them, since an agent reads them a page at a time. */
 function householdLots(data: Dataset): ValuedLot[] {
   const { accounts, today } = latestIn(data);
   return openLots(data.journal(), { snapshots: accounts, shown: accounts, today, isAsked: () => true });

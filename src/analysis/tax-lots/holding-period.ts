@@ -25,7 +25,10 @@ export interface Cover extends WrittenCall {
   shares: number;
   contracts: number;
   closed?: { entry: BookedEntry; gain: Micros };
-  /** The shares were bought while it was open. Or a put was bought with them, or may protect others that were long term. */
+  /**
+   * Its effect on these shares takes judgement: they were bought while it was open, or it is a put that was bought with
+   * them or that may protect other shares, which were long term.
+   */
   isDoubtful?: boolean;
 }
 

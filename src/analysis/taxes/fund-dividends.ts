@@ -26,7 +26,7 @@ function isOfOldYear(journal: Journal, same: [Entry, ...Entry[]]): boolean | und
   return isUsFundOrReit(same[0]) && (exDate ? true : undefined);
 }
 
-/** Those of some entries that are dividends of January, with their withholding, and belong to the year before, or may. */
+/** Picks out January's dividends with their withholding. The `moved` belong to the year before, and the `doubtful` may. */
 export function januaryDividends(journal: Journal, entries: Entry[]): Record<"moved" | "doubtful", Set<Entry>> {
   const paid = entries.filter(
     ({ payment, date }) => (payment?.type === "dividend" || payment?.type === "withholding") && isJanuary(date),

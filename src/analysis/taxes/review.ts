@@ -113,7 +113,10 @@ const questionsAbout = (expenses: Set<Entry>, undated: Set<Entry>): Question[] =
   },
 ];
 
-/** One item for each question and security. `entries` are the taxable accounts' of the year, and `undated` may be. */
+/**
+ * One item for each question and security. `entries` are the taxable accounts' of the year, and `undated` are the
+ * dividends of this January or the next whose tax year is not known.
+ */
 export function entryReview(journal: Journal, entries: Entry[], undated: Set<Entry>): ReviewItem[] {
   const gainOf = (entry: Entry): Micros =>
     entry.security ? totalOf(piecesOf(journal, entry), (piece) => piece.realized) : null;

@@ -21,7 +21,7 @@ export const malformed = (what: string) => refusal("malformed", `The XML of the 
 interface Reading {
   /** Gives the element that a tag's attributes are written into. */
   start?(tag: string): Element;
-  /** The attributes to keep, or all by default. Each name maps to itself, as a known string is the faster key. */
+  /** The attributes to keep, or all by default. Each name maps to our copy of it, which is a faster key than the parser's. */
   wanted?: Map<string, string>;
 }
 

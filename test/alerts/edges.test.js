@@ -93,3 +93,19 @@ test("a loan in another currency, and puts that need just the cash that there is
   const { attention } = withPut(45.5, -400);
   expect([amountsOf(attention, "puts_need_margin"), amountsOf(attention, "margin_loan")]).toEqual([[50], [500]]);
 });
+
+test("an option without an expiry is not in its last week", () => {
+  const positions = [{ ...contract("XYZ", -1, { right: "P" }), symbol: "XYZ PUT", expiry: undefined }];
+  const alerts = codes(snapshotOf({ cash: 1e6, positions }));
+  expect(alerts.filter((code) => ["short_option_expiring", "moneyness_unknown"].includes(code))).toEqual([]);
+});
+
+test.each([
+  ["NYSE", "USD", true],
+  ["IBIS", "EUR", false],
+])("a stock on %s is missed in a list of US options that is not there", (listingExchange, currency, isSaid) => {
+  const account = { base: currency, positions: [shares("XYZ", 100, { listingExchange, currency })] };
+  expect(codes(snapshotOf(account, { directory: null, sizes: { XYZ: 100 } })).includes("options_unchecked")).toBe(
+    isSaid,
+  );
+});

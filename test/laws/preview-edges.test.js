@@ -245,3 +245,31 @@ test("without an account, a call goes to the one with the shares, and a put to t
   for (const trade of ["buy 1 XYZ", "sell 1 XYZ 2027-02-19 200 put at 1"])
     expect(() => accountOf(trade)).toThrow("more than one account");
 });
+
+test("a call with the strike of one that is held is another, and is assigned first if it expires first", async () => {
+  const lots = [
+    lot("XYZ", 100, "20200106", { costBasisPrice: 30 }),
+    lot("XYZ", 100, "20210106", { costBasisPrice: 50 }),
+  ];
+  const ask = await imported({
+    positions: [shares("XYZ", 200), ...lots, contract("XYZ", -1, { strike: 55, expiry: "20270319" })],
+  });
+  const sold = (expiry) => ask("preview", { trade: `sell 1 XYZ ${expiry} 55 call at 1` });
+  expect(["2027-02-19", "2027-04-16"].map(sold)).toMatchObject([
+    { legs: [{ position_after: -1 }], if_assigned: { gain: 5600 - 3000 } },
+    { legs: [{ position_after: -1 }], if_assigned: { gain: 5600 - 5000 } },
+  ]);
+});
+
+test("a put ties up its strike beside a call that is uncovered", async () => {
+  const account = { cash: 9000, positions: [...held(1), contract("XYZ", -1, { strike: 60 })] };
+  expect((await previewOf(account, "sell 1 XYZ 2027-02-19 45 put at 1")).if_expired.capital).toBe(4500);
+});
+
+test("a sale names the day on which its lots would turn long term, or the first and the last", async () => {
+  const ask = await imported({
+    positions: [shares("XYZ", 20), lot("XYZ", 10, "20260105"), lot("XYZ", 10, "20260120")],
+  });
+  const endOf = (count) => ask("preview", { trade: `sell ${count} XYZ` }).cautions[0].message.split("long term ")[1];
+  expect([10, 20].map(endOf)).toEqual(["on 2027-01-06.", "from 2027-01-06 to 2027-01-21."]);
+});

@@ -249,9 +249,9 @@ export const STORIES = {
         cash("20260403", "Other Fees", -10),
         cash("20260504", "Windfall", 7),
       ],
-      transfers: [cashTransfer("20260316", -3000, { account: "U2" })],
+      transfers: [cashTransfer("20260316", -1100, { account: "U2" })],
     },
-    U2: { transfers: [cashTransfer("20260316", 3000, { account: "U1" }), cashTransfer("20260803", 450)] },
+    U2: { transfers: [cashTransfer("20260316", 1100, { account: "U1" }), cashTransfer("20260803", 450)] },
     U3: { cashTransactions: [deposit("20261005", -700)] },
   },
 };

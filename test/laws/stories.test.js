@@ -58,7 +58,7 @@ law("the return has each sale, the open contracts and each kind of income", ({ d
     "Accrued interest paid on bonds bought|-24",
     "Margin interest paid|-19",
   ]);
-  expect(blocks.iras).toEqual(["U2|Roth IRA|3000|1240|0", "U3|Traditional IRA|0|-1200|700"]);
+  expect(blocks.iras).toEqual(["U2|Roth IRA|1100|1240|0", "U3|Traditional IRA|0|-1200|700"]);
   expect(blocks.form_8949).toEqual([
     "short|U1|60 sh. IBKR|2026-01-05|2026-05-04|2700|3000|W|300|0",
     "short|U1|40 sh. IBKR|2026-01-06|2026-05-04|1800|2000|W|100|-100",
@@ -81,7 +81,7 @@ law("the return has each sale, the open contracts and each kind of income", ({ d
     ["return_of_capital", "PAYS", 29],
     ["paid_in_lieu", "SHRT", -35],
     ["other_income", null, 7],
-    ["contribution_year", null, 3000],
+    ["contribution_year", null, 1100],
     ["ira_transfer", null, 450],
   ]);
   expect(blocks.review.map((line) => line.split(":")[0])).toEqual(including("LOST, 700.00", "SHRT, -35.00", "7.00"));
@@ -182,7 +182,7 @@ law("each event is told with its direction and its amount", ({ ask }) => {
     "Windfall: 7 received",
     "Withdrew 700",
     "Transferred 40 MOVE in from U3, worth 1,240",
-    "Transferred 3,000 out to U2",
+    "Transferred 1,100 out to U2",
   ])
     expect.soft(told).toContain(text);
   const cancelled = ask("activity", { from: "2026-08-11", symbol: "OOPS" }).events;

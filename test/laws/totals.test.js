@@ -24,3 +24,11 @@ test("the totals of one symbol's activity are of that symbol", async () => {
   const totals = (symbol) => ask("activity", { symbol }).totals.map(({ count, amount }) => [count, amount]);
   expect(["XYZ", "ABC", undefined].map(totals)).toEqual([[[1, -400]], [[1, -700]], [[2, -1100]]]);
 });
+
+test.each([
+  [ROTH.type, ["roth_ira"]],
+  ["IRA-SEP New", expect.arrayContaining(["roth_ira", "iras"])],
+])("a Roth IRA beside one of the type %s is compared in each group once", async (type, groups) => {
+  const ask = await imported([ROTH, { id: "U3", type }]);
+  expect(Object.keys(ask("compare").by_tax_type)).toEqual(groups);
+});

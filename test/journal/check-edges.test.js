@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { checksOf } from "../../src/analysis/checks.ts";
 import { performanceOf } from "../../src/analysis/performance/performance.ts";
+import { accountsIn } from "../../src/journal/account.ts";
 import { coverageOf } from "../../src/journal/coverage.ts";
 import { reconcile } from "../../src/journal/reconciliation.ts";
-import { cash, deposit, nav, rate, trade, transfer } from "../support/activity.js";
+import { cash, cashTransfer, deposit, nav, rate, trade, transfer } from "../support/activity.js";
 import { conversion, month } from "../support/december.js";
 import { asked, journalOf } from "../support/journal.js";
 import { snapshotOfXml } from "../support/snapshot.js";
@@ -175,4 +176,22 @@ test("a flow or a payment without a rate leaves unknown what it belongs to", () 
   };
   expect(totalsWith(deposit(D[1], 9000, yen))).toMatchObject({ gain: null, income: 0, reason_code: "no_rate" });
   expect(totalsWith(cash(D[1], "Broker Interest Received", 90, yen))).toMatchObject({ gain: 100, income: null });
+});
+
+test("a transfer of cash has no price that could excuse a difference", () => {
+  const navChange = { depositsWithdrawals: 0, internalCashTransfers: 1005, assetTransfers: 0 };
+  expect(measure([valued("U1", [1000, 2000], { navChange, transfers: [cashTransfer(D[1], 1000)] })]).totals.gain).toBe(
+    null,
+  );
+});
+
+test.each([400, -400])("a total of %s on days without rows is their flow", (depositsWithdrawals) => {
+  const values = [1000, 1000, 1010 + depositsWithdrawals];
+  const { totals } = measure([valued("U1", values, { cashTransactions: null, navChange: { depositsWithdrawals } })]);
+  expect(totals).toMatchObject({ net_flows: depositsWithdrawals, gain: 10, twr: null });
+});
+
+test("an account counts for a period that starts on its last day", () => {
+  const accounts = ["2026-05-31", "2026-06-01", null].map((ended_on) => ({ ended_on }));
+  expect(accountsIn({ accounts, period: { from: "2026-06-01" } })).toEqual(accounts.slice(1));
 });

@@ -124,3 +124,11 @@ law("one type of activity is that part of all of it", ({ ask }) => {
       events: events.filter(({ type }) => type === total.type),
     });
 });
+
+law("an option that ended is counted in one part of the year, and a day's value in one", ({ ask }) => {
+  const closed = (question) => ask("performance", question).totals.options_closed;
+  // The spread's two legs ended on 10 September, and one more option on the last day.
+  expect([{ from: "2026-09-10" }, { from: "2026-09-11" }].map(closed)).toEqual([3, 1]);
+  const days = (question) => ask("history", question).history.map(({ date }) => date);
+  expect([{ to: "2025-12-31" }, { from: "2026-12-31" }].map(days)).toEqual([["2025-12-31"], ["2026-12-31"]]);
+});

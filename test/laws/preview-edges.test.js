@@ -273,3 +273,11 @@ test("a sale names the day on which its lots would turn long term, or the first 
   const endOf = (count) => ask("preview", { trade: `sell ${count} XYZ` }).cautions[0].message.split("long term ")[1];
   expect([10, 20].map(endOf)).toEqual(["on 2027-01-06.", "from 2027-01-06 to 2027-01-21."]);
 });
+
+test.each([
+  ["buy", 48],
+  ["sell", 50],
+])("a call beside an order to %s shares at 48 counts them at %s", async (verb, price) => {
+  const { if_assigned } = await previewOf({ positions: held(110) }, `${verb} 10 XYZ at 48, ${CALL}`);
+  expect(if_assigned).toMatchObject({ capital: 100 * price, profit: 100 + 100 * (55 - price) });
+});

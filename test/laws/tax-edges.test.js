@@ -379,3 +379,18 @@ test("an account abroad, in a household without an IRA, is counted but not searc
   expect(ask("lots")).toMatchObject({ lots: [{ gain: -1000, gain_usd: null }], totals: { harvestable: -1000 } });
   expect(ask("wash-sales", { account: "U2", symbol: "XYZ" }).purchase_today.text).toMatch(/^Not checked/);
 });
+
+test("shares that are sold while a call is open were not behind it, where others were", async () => {
+  const trades = [
+    buy("20260227", 1, 50, { closePrice: 50 }),
+    ...roundTrip(option("XYZ", { strike: 30, expiry: "20260918" }), -1, ["20260302", 21], ["20260901", 20]),
+    ...sell("20260701", 60, [100, "20250602", 4000, { notes: "LT" }]),
+  ];
+  const positions = [shares("XYZ", 101), lot("XYZ", 100, "20250602"), lot("XYZ", 1, "20260227")];
+  expect((await taxesOf({ trades, positions })).schedule_d).toMatchObject({ long_term: 2000, short_term: 100 });
+});
+
+test("an option that was written for no more than its commission has a known gain", async () => {
+  const trades = roundTrip(option("XYZ", { expiry: "20260918" }), -1, ["20260302", 0], ["20260601", 0]);
+  expect((await imported({ trades }))("gains").totals.realized).toBe(0);
+});

@@ -272,3 +272,14 @@ test("a roll into an option of which a part is still open outlives the year", ()
   };
   expect([1, 2].map(flagsWith)).toEqual([["option_loss"], []]);
 });
+
+test("a put that is held buys nothing", () => {
+  expect(listsOf([called("20270219"), withPrice({ ...put("20270219"), position: 1 })]).pending).toEqual([]);
+});
+
+test.each([
+  ["20261201", false],
+  ["20261202", true],
+])("the window of a loss of %s is open after 31 December: %s", (day, isOpen) => {
+  expect(listsOf([{ trades: lost(day, 100, 10) }]).scope.window_open).toBe(isOpen);
+});

@@ -109,3 +109,12 @@ test.each([
     isSaid,
   );
 });
+
+test.each([
+  [0, [16500]],
+  [200, [5500]],
+  [300, []],
+])("of three calls at 55 against %s shares, only the uncovered ones are at stake", (count, amounts) => {
+  const positions = [...(count ? [shares("XYZ", count)] : []), contract("XYZ", -3, { strike: 55 })];
+  expect(amountsOf(snapshotOf({ positions }).attention, "uncovered_short_call")).toEqual(amounts);
+});

@@ -122,16 +122,18 @@ test.each(RATES)("a year in euros at %s has every total of that year in dollars,
     expect.soft(given, name).toBe(inOwnCurrency * by);
 });
 
-test("lists go by worth in the household's currency, and not by the number in their own", async () => {
+test.each(["JPY", "USD"])("lists go by worth, and not by the number of yen in an account in %s", async (base) => {
   // A yen is a cent, so each number of the account in yen is the larger and each worth the smaller.
-  const accountIn = (id, currency, size) => {
+  const accountIn = (id, base, currency, size) => {
+    const money = { currency, fxRateToBase: currency === base ? 1 : 0.01 };
     const priced = (symbol, count, cost) =>
-      shares(symbol + id, count, { currency, markPrice: 50 * size, costBasisPrice: cost * size });
-    const call = contract(`FULL${id}`, -1, { currency, strike: 60 * size });
+      shares(symbol + id, count, { ...money, markPrice: 50 * size, costBasisPrice: cost * size });
+    const call = contract(`FULL${id}`, -1, { ...money, strike: 60 * size });
     const positions = [priced("FULL", 100, 60), call, priced("UP", 10, 40)];
-    return { id, base: currency, positions, rates: [rate("20261231", "USD", currency, size === 1 ? 1 : 100)] };
+    const rates = [base === "JPY" ? rate("20261231", "USD", "JPY", 100) : rate("20261231", "JPY", "USD", 0.01)];
+    return { id, base, positions, rates };
   };
-  const ask = await imported([accountIn("U1", "JPY", 10), accountIn("U2", "USD", 1)], { currency: "USD" });
+  const ask = await imported([accountIn("U1", base, "JPY", 10), accountIn("U2", "USD", "USD", 1)], { currency: "USD" });
   const firsts = {
     notCandidates: ask("covered-calls").not_candidates[0].symbol,
     lotLoss: ask("lots", { sort: "loss" }).lots[0].symbol,

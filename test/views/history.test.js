@@ -56,6 +56,14 @@ describe("history", () => {
     expect(w.json("history.json")).toEqual(index);
   });
 
+  test("an account counts on the day that it is closed, and not after it", async () => {
+    const w = await world({ accounts: { U2: { closed_on: "2026-12-30" } } });
+    await w.import(["20261229", "20261230", "20261231"].map((date) => accountsOn(date, ["U1", { id: "U2", cash: 5 }])));
+    expect(ask(w.reader(), "history").history.map(({ cash }) => cash)).toEqual([1005, 1005, 1000]);
+    const cashOn = (date) => ask(w.reader(), "summary", { date }).totals.cash;
+    expect([cashOn("2026-12-30"), cashOn("2026-12-31")]).toEqual([1005, 1000]);
+  });
+
   test("past totals are converted at their own day's rates", async () => {
     const w = await world();
     const day = (date, rate) => [

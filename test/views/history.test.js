@@ -64,6 +64,24 @@ describe("history", () => {
     expect([cashOn("2026-12-30"), cashOn("2026-12-31")]).toEqual([1005, 1000]);
   });
 
+  test("live data also counts up to the day that its account is closed", async () => {
+    const accounts = Object.entries({ U1: 1000, U2: 5 }).map(([id, cash]) => ({
+      id,
+      customerType: "Individual",
+      cash,
+      positions: [],
+    }));
+    const w = await world({
+      at: "2027-01-05T16:00:00Z",
+      gateway: { accounts },
+      accounts: { U2: { closed_on: "2027-01-05" } },
+    });
+    await w.run({ sources: ["gateway"] });
+    w.clock.set("2027-01-06T16:00:00Z");
+    await w.run({ sources: ["gateway"] });
+    expect(ask(w.reader(), "history").history.map(({ cash }) => cash)).toEqual([1005, 1000]);
+  });
+
   test("past totals are converted at their own day's rates", async () => {
     const w = await world();
     const day = (date, rate) => [

@@ -37,8 +37,19 @@ export interface ClosedLot extends BookedLot {
   gain: Micros;
 }
 
+/** The fields that later stages fill in are there from the start, since V8 gives a copy that gains one a shape of its own. */
+const LATER = {
+  row: undefined,
+  gain: undefined,
+  replaced: undefined,
+  statedSince: undefined,
+  disallowed: undefined,
+  calls: undefined,
+  stopped: undefined,
+};
+
 export const bookedLot = (quantity: number, opening: Entry | null, paid: Micros): BookedLot =>
-  Object.assign(newLot(quantity, paid, opening?.fill ? opening.date : null), { opening, paid, splitRatio: 1 });
+  Object.assign(newLot(quantity, paid, opening?.fill ? opening.date : null), { opening, paid, splitRatio: 1 }, LATER);
 
 /** Takes `quantity` from the lots, and adds one of unknown origin for what they lack. */
 export function takeAll(lots: BookedLot[], quantity: number, order: Parameters<typeof takeLots<BookedLot>>[2]) {

@@ -26,13 +26,12 @@ function asStored(folder: string, kind: Kind, content: object, key?: string): { 
   function fill(descriptor: number): void {
     let size = 0;
     writeJsonText({ schema_version: kind.version, ...content }, (piece) => {
-      const bytes = Buffer.from(piece);
-      size += bytes.length;
+      size += Buffer.byteLength(piece);
       if (size > constants.MAX_STRING_LENGTH) {
         const message = `${path} would be too large to read back, so it was left as it was.`;
         throw new Failure(EXIT.unusable, "too_large", message, "Share the accounts out among several data folders.");
       }
-      writeFileSync(descriptor, bytes);
+      writeFileSync(descriptor, piece);
     });
   }
   return { path, fill };

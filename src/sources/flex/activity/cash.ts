@@ -60,8 +60,7 @@ function readTransaction(row: Row, context: Context): Payment {
   const type = row.type ?? "";
   const day = readDate(row, "dateTime") ?? readDate(row, "reportDate") ?? readDate(row, "settleDate");
   const paid = amount(CASH_TRANSACTIONS, row, "amount") ?? 0;
-  return {
-    ...entryOf(context, CASH_TRANSACTIONS, row, day),
+  return Object.assign(entryOf(context, CASH_TRANSACTIONS, row, day), {
     type: paymentTypeOf(type, paid, `${row.description} ${row.dividendType}`),
     broker_type: text(type) && bounded(type),
     instrument: instrumentIn(context, CASH_TRANSACTIONS, row),
@@ -70,7 +69,7 @@ function readTransaction(row: Row, context: Context): Payment {
     trade_id: idOf(row.tradeID),
     ex_date: readDate(row, "exDate"),
     description: isHarmlessCash(row) && text(row.description) ? bounded(row.description ?? "") : null,
-  };
+  });
 }
 
 const readTax = (section: Section, row: Row, context: Context): Payment => ({

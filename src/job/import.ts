@@ -5,6 +5,7 @@ import { EXIT, Failure, fileFailure, systemCode, toProblem } from "../platform/e
 import { DOWNLOAD_AGAIN, MAX_STATEMENT_BYTES, refusal } from "../sources/flex/refusals.ts";
 import { namesIn } from "../store/read.ts";
 import { openImporter } from "./importer.ts";
+import { release } from "./memory.ts";
 import { publish } from "./publish.ts";
 import { inWorkspace, type Job, type Outcome } from "./workspace.ts";
 
@@ -58,7 +59,9 @@ export function importFiles(job: Job, paths: string[], force = false): Promise<O
     for (const path of paths.flatMap(expanded)) {
       const source = { source: "file", name: path } as const;
       try {
-        const { to: as_of } = await importer.statement(readSavedStatement(path), null, force ? "forced" : "arrival");
+        const bytes = readSavedStatement(path);
+        const { to: as_of } = await importer.statement(bytes, null, force ? "forced" : "arrival");
+        release(bytes);
         workspace.sources.push({ ...source, outcome: "fetched", as_of, error: null });
       } catch (error) {
         workspace.sources.push({ ...source, outcome: "failed", as_of: null, error: toProblem(error) });

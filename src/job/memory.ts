@@ -18,3 +18,11 @@ export function fitsInMemory(statement: Buffer, ledger: Ledger): boolean {
   // A daily statement is small beside a large ledger, and must come in whatever room is left.
   return rows - stored < stored / 4 || rows * BYTES_PER_ROW < getHeapStatistics().heap_size_limit;
 }
+
+/**
+ * Gives up bytes that nothing will read again. Old garbage may not be collected before a job's peak, so their memory
+ * moves to a new buffer, which goes at once. Small buffers share their memory with others, and are left alone.
+ */
+export function release({ buffer, length }: Buffer): void {
+  if (buffer instanceof ArrayBuffer && length === buffer.byteLength) structuredClone(buffer, { transfer: [buffer] });
+}

@@ -1,7 +1,7 @@
 import { howToEnd } from "../household/membership.ts";
 import { daysBetween } from "../model/dates.ts";
 import { symbolKey } from "../model/instrument.ts";
-import { money } from "../model/labels.ts";
+import { counted, money } from "../model/labels.ts";
 import { once } from "../model/lists.ts";
 import { cashIsHidden } from "../positions/balances.ts";
 import { listingOf } from "../positions/listing.ts";
@@ -54,7 +54,10 @@ export const valueMismatch = eachAccount(({ reconciliation: { status, difference
 
 export const unknownAssetClass = eachAccount(({ positions }) => {
   const count = positions.filter((position) => position.asset_class === "unknown").length;
-  return count > 0 && `${count} positions have a missing or new asset class. Check that Asset Class is ticked.`;
+  return (
+    count > 0 &&
+    `${counted(count, "position has", "positions have")} a missing or new asset class. Check that Asset Class is ticked.`
+  );
 });
 
 export const severalModels = eachAccount(

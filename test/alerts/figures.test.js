@@ -3,7 +3,8 @@ import { alertsOf, isComplete, isNotice, notice, ranked } from "../../src/alerts
 import { RULES } from "../../src/alerts/rules.ts";
 import { VIEWS } from "../../src/views/list.ts";
 import { attentionLines, withRelevantAttention } from "../../src/views/shared/envelope.ts";
-import { booked, closing, deposit, dividendDue, option, trade } from "../support/activity.js";
+import { booked, closing, deposit, dividendDue, option, rate, trade } from "../support/activity.js";
+import { journalOf } from "../support/journal.js";
 import { buy, ROTH, sell } from "../support/lots.js";
 import { accountOf, snapshotOf } from "../support/snapshot.js";
 import { contract, shares } from "../support/xml.js";
@@ -297,6 +298,57 @@ describe("the ledger", () => {
     expect(found).toEqual(
       expect.arrayContaining([recurring("U1"), recurring("U2"), expect.not.stringContaining("earlier")]),
     );
+  });
+
+  test("washes are told for each seller, stock and certainty", () => {
+    const inAbc = (rows) => rows.map((row) => ({ ...row, symbol: "ABC", conid: 1 }));
+    const { trades } = lossOn("20261215");
+    const deepPut = trade("20261231", option("XYZ", { right: "P", strike: 70 }), -1, 30);
+    const subjects = (...accounts) =>
+      only(newsOf(...accounts), "wash_sale")
+        .map(({ account_id, symbol, amount }) => `${account_id} ${symbol} ${amount}`)
+        .sort();
+    const buyer = (...rows) => ({ id: "U3", trades: rows });
+    expect([
+      subjects(
+        { trades: [...trades, ...inAbc(lossOn("20261215").trades)] },
+        buyer(buy("20261231", 10), ...inAbc([buy("20261231", 20)])),
+      ),
+      subjects({ trades }, { id: "U2", ...lossOn("20261216") }, buyer(buy("20261231", 130))),
+      subjects({ trades }, buyer(buy("20261231", 10), deepPut)),
+    ]).toEqual([
+      ["U1 ABC 200", "U1 XYZ 100"],
+      ["U1 XYZ 1000", "U2 XYZ 300"],
+      ["U1 XYZ 100", "U1 XYZ 900"],
+    ]);
+  });
+
+  test("an amount in euros is at stake at the rate of the newest statement", () => {
+    const inEuros = (rows) => rows.map((row) => ({ ...row, currency: "EUR", fxRateToBase: 1.25 }));
+    const rates = [rate("20261215", "EUR", "USD", 1.25), rate("20261231", "EUR", "USD", 1.5)];
+    const trades = inEuros([...lossOn("20261215").trades, buy("20261216", 40)]);
+    expect(told(alertsIn(yearOf({ rates, trades }), "2026-12-14"), "wash_sale")).toEqual(
+      saying("U1|XYZ|600|A loss of 400.00 EUR"),
+    );
+  });
+
+  test("a gap, a malformed row and each position's difference name their own account", () => {
+    const second = (parts) => yearOf({ ...parts, positions: [] }, { id: "U2", ...parts });
+    const statements = [
+      second({ date: "20261030" }),
+      yearOf({ from: "20261102", date: "20261130" }),
+      second({ from: "20261201", date: "20261211" }),
+      second({ from: "20261214", positions: [shares("ABC", 3), shares("XYZ", 4)] }),
+    ];
+    const snapshots = statements.slice(2).flatMap((xml) => householdOf(xml).snapshots);
+    const context = { journal: journalOf(statements, { snapshots }), snapshots: [], since: null, today: TODAY };
+    expect(
+      alertsOf("journal", context)
+        .map(({ code, account_id, symbol }) => `${code} ${account_id} ${symbol}`)
+        .sort(),
+    ).toEqual(["ledger_gap U2 null", "unexplained_change U2 ABC", "unexplained_change U2 XYZ"]);
+    const malformed = { id: "U2", cashTransactions: [deposit("20260601", "1,5")] };
+    expect(told(newsOf({}, malformed), "activity_unreadable")).toEqual(saying("U2|||"));
   });
 
   test("no more than ten accounts are told of for one kind of fault", () => {

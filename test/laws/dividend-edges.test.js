@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { dividendRecords } from "../../src/analysis/dividends/record.ts";
 import { benchmarkOf } from "../../src/analysis/results/benchmark.ts";
 import { corporateAction, dividend, dividendDue, withholding } from "../support/activity.js";
 import { imported } from "../support/imported.js";
@@ -183,4 +184,12 @@ describe("a benchmark that is at 50 on 30 January and at 30 on 27 February", () 
       "corporate_action",
     ],
   ])("with %s", (_, parts, expected) => expect(returnOf(parts)).toEqual(expected));
+});
+
+test("a dividend is known from the day of the statement or the row that tells of it", () => {
+  const dividendsDue = [dividendDue("XYZ", "20261228", "20270115", 70, { grossRate: 0.7 })];
+  const journal = journalOf(yearOf({ cashTransactions: [stated("20261015", 0.5)], dividendsDue }));
+  const [security] = journal.securities().keys();
+  const perShare = (today) => dividendRecords(journal, today)(security).perShare;
+  expect(["2026-10-14", "2026-10-15", "2026-12-30", "2026-12-31"].map(perShare)).toEqual([null, 0.5, 0.5, 0.7]);
 });

@@ -9,10 +9,12 @@ import { lawsOf } from "../laws/households.js";
 import { ALL, accountsOf, householdOf } from "../laws/stories.js";
 import { booked, closing, dividendDue, nav, option, rate, trade } from "../support/activity.js";
 import { ask as askData } from "../support/ask.js";
+import { morningAfter } from "../support/days.js";
 import { imported } from "../support/imported.js";
-import { buy, ROTH, sell } from "../support/lots.js";
-import { world } from "../support/world.js";
+import { buy, ROTH, roundTrip, sell } from "../support/lots.js";
+import { MAIN, SPOUSE, world } from "../support/world.js";
 import { contract, lot, shares, statement } from "../support/xml.js";
+import { yearOf } from "../support/year.js";
 
 /* The order, the cuts, the totals and the defaults of answers, with figures that tell the wrong ones from the right. */
 
@@ -98,6 +100,13 @@ describe("the stories", () => {
     const portfolio = latestIn(data);
     const table = largestPositions(portfolio, portfolio.accounts.slice(1), 2);
     expect([table.count, table.row(0)[1], table.row(1)[1]]).toEqual([6, "LAST", "MOVE"]);
+  });
+
+  law("a preview's CSV is one row, with the codes of its cautions", ({ ask }) => {
+    const answer = ask("preview", { account: "U1", trade: "sell 10 PAYS" });
+    expect(VIEWS.find(({ name }) => name === "preview").csv(answer)).toMatchObject([
+      { cash_change: 120, cautions: "soon_long_term" },
+    ]);
   });
 
   law("a purchase in one account is judged by the losses of all, for each ticker", ({ ask }) => {
@@ -377,4 +386,60 @@ test("raw rows are those of the account and symbol, by contract id or else by ti
   ]);
   const { answer } = askView(raw, ask.world.reader(), { symbol: "XYZ" });
   expect(raw.csv(answer).map(({ account_id, position }) => `${account_id} ${position}`)).toEqual(["U1 10", "U2 20"]);
+});
+
+test("of two options on a stock that ended on neighbouring days, each counts on its own day", async () => {
+  const [first, second] = [55, 60].map((strike) => option("XYZ", { strike }));
+  const trades = [
+    ...roundTrip(first, -1, ["20260302", 2], ["20260310", 1]),
+    ...roundTrip(second, -1, ["20260302", 2], ["20260311", 3]),
+  ];
+  const ask = await imported({ trades });
+  const closed = (day) => {
+    const { options_closed, options_won } = ask("performance", { from: day, to: day }).totals;
+    return [options_closed, options_won];
+  };
+  expect(["2026-03-10", "2026-03-11"].map(closed)).toEqual([
+    [1, 1],
+    [1, 0],
+  ]);
+});
+
+test("a preview and wash sales are only as whole as the other accounts", async () => {
+  const ask = await imported({ id: "U2", date: "20261210" });
+  await ask.world.import(yearOf({ positions: [shares("XYZ", 10)] }));
+  const question = { account: "U1", trade: "sell 1 XYZ" };
+  expect(["positions", "preview"].map((name) => ask(name, question).complete)).toEqual([true, false]);
+  expect(["gains", "wash-sales"].map((name) => column(ask(name, question).gaps, "account_id"))).toEqual([[], ["U2"]]);
+});
+
+test("an account that has ended needs no positions for the open premium", async () => {
+  const accounts = [{ positions: [put("XYZ", -3)] }, { id: "U2", date: "20260630", positions: null }];
+  const premium = async (U2) => (await imported(accounts, { accounts: { U2 } }))("income").premium_open;
+  expect([await premium({ closed_on: "2026-06-30" }), await premium({ include: true })]).toEqual([600, null]);
+});
+
+test("a benchmark that is asked for comes before the config's, and a stock's result is of all time", async () => {
+  const trades = [buy("20250602", 10), ...sell("20250701", 47, [10, "20250602", 400])];
+  const ask = await imported({ from: "20250101", trades }, { benchmark: "ABC" });
+  expect([undefined, "XYZ"].map((benchmark) => ask("performance", { benchmark }).benchmark.symbol)).toEqual([
+    "ABC",
+    "XYZ",
+  ]);
+  expect(ask("summary", { symbol: "XYZ" }).stock.performance.period.from).toBe("2025-01-01");
+  expect(performanceSeries(ask.world.reader(), {}).map(({ name }) => name)).toEqual(["value", "drawdown"]);
+});
+
+test("only a taxable lot needs the rate of its purchase", async () => {
+  const positions = (opened) => [shares("SAP", 10, EUROS), lot("SAP", 10, opened, EUROS)];
+  const ask = await imported([{ positions: positions("20190305") }, { ...ROTH, positions: positions("20180305") }]);
+  expect(ask("lots").notes).toContainEqual(expect.stringContaining("not stored for 2019-03-05. "));
+  expect(ask("lots", { account: "U2" }).totals.harvestable).toBe(0);
+});
+
+test("a login that has never delivered leaves the household's history incomplete, and not one account's", async () => {
+  const w = await world({ flex: { logins: [MAIN, SPOUSE] } });
+  await morningAfter(w, "2027-01-04", ["U1"], 1015);
+  const isComplete = (account) => askData(w.reader(), "history", { account }).history[0].complete;
+  expect([undefined, "U1"].map(isComplete)).toEqual([false, true]);
 });

@@ -268,8 +268,9 @@ describe("the ledger", () => {
   ])("a call's loss is at risk from a past or a coming purchase in %o", (account, end) => {
     const bought = { ...account, trades: [buy("20261221", 40)], positions: [shares("XYZ", 40)] };
     const put = { ...account, positions: [contract("XYZ", -1, { right: "P", expiry: "20270212" })] };
+    expect(told(newsOf(called(44), put), "wash_sale_risk")).toEqual([]);
     const risks = (...accounts) => told(newsOf(...accounts), "wash_sale_risk");
-    expect([risks(called(50), bought), risks(called(50), put), risks(called(44), put)]).toEqual([
+    expect([risks(called(50), bought), risks(called(50), put), risks(called(undefined), put)]).toEqual([
       [`U1|${call.symbol}|600|Assignment before 2027-01-21 would wash a loss of 600.00 USD${end}|U2`],
       [
         `U1|${call.symbol}|1500|Assignment together with that of the XYZ Feb 12 55 put in U2 would wash a loss of 1,500.00 USD${end}|U2`,

@@ -246,6 +246,7 @@ describe("lots", () => {
     expect([column(lots), totals.harvestable]).toEqual([["S3", "S2"], -50]);
     expect(notes).toContain("Left out, with no known day of turning long term: 2 lots.");
     expect(ask("lots", { long_term_within: 0 }).lots).toEqual([]);
+    expect(ask("lots", { long_term_within: 2, symbol: "S3" }).notes.join()).not.toContain("Left out");
     expect(ask("lots").notes.join()).not.toMatch(/Left out|not stored|lacks trades/);
   });
 });
@@ -320,7 +321,7 @@ describe("history", () => {
     await w.import(
       statement(
         valued("U1", { 20261127: 100, 20261130: 200, 20261229: 300, 20261230: 400, 20261231: 500, 20270104: 600 }),
-        valued("U2", { 20261127: 10, 20261130: 20, 20261229: 30, 20261230: 40, 20270104: 60 }),
+        valued("U2", { 20261127: 10, 20261130: 20, 20261229: 30, 20261230: 40, 20270104: 60 }, { positions: [] }),
       ),
     );
     const history = (question) => askData(w.reader(), "history", question);
@@ -335,6 +336,7 @@ describe("history", () => {
       ...{ from: "2026-11-30", to: "2026-12-30", net_liquidation_change: 220, cash_change: 22 },
       history: [{}, {}, {}, { accounts: 1, accounts_missing: 1, complete: false }],
     });
+    expect(history({}).net_liquidation_change).toBe(550);
     expect(history({ from: "2026-12-31" })).toMatchObject({ from: "2027-01-04", net_liquidation_change: 0 });
     expect(() => history({ from: "2027-01-04", to: "2026-12-31" })).toThrow();
   });
@@ -354,6 +356,30 @@ describe("history", () => {
     expect(askData(w.reader(), "history")).toMatchObject({
       currency,
       history: [{ net_liquidation: bases[0] === bases[1] ? 200 : 225 }],
+    });
+  });
+
+  test("is in the household's currency only if every day has a rate into it", async () => {
+    const w = await world({ ...NOW, currency: "CHF" });
+    const rates = [rate("20261231", "CHF", "USD", 1.25)];
+    await w.import(statement(valued("U1", { 20261102: 90, 20261231: 100 }, { rates })));
+    expect(askData(w.reader(), "history")).toMatchObject({ currency: "USD", net_liquidation_change: 10 });
+  });
+
+  test("has a total for a day before an account's data starts, and says that it may lack that account", async () => {
+    const w = await world(NOW);
+    await w.import(
+      statement(
+        valued("U1", { 20261102: 90, 20261230: 100 }),
+        valued("U2", { 20261230: 7 }, { from: "20261231", date: "20261231" }),
+      ),
+    );
+    expect(askData(w.reader(), "history")).toMatchObject({
+      net_liquidation_change: null,
+      history: [
+        { net_liquidation: 90, accounts_missing: 0, complete: false },
+        { net_liquidation: 107, complete: true },
+      ],
     });
   });
 

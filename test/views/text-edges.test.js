@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { VIEWS } from "../../src/views/list.ts";
 import { coverageLine, freshnessLine, omittedLine } from "../../src/views/shared/envelope.ts";
 import { daysOf, reasonsOf } from "../../src/views/shared/figures.ts";
-import { gapsBlock, listOf } from "../../src/views/shared/gaps.ts";
+import { gapsBlock, listOf, some } from "../../src/views/shared/gaps.ts";
 import { ask } from "../../src/views/shared/view.ts";
 import { lawsOf } from "../laws/households.js";
 import { ALL, accountsOf, householdOf } from "../laws/stories.js";
@@ -94,7 +94,7 @@ const CASES = {
   "covered-calls": [
     ["totals", {}, /^3 lots available[^\n]*$/],
     ["totals", totals({ lots_after_expiry: 1 }), "1 more lot will be free"],
-    ["candidates", { attention: [] }, lacks("unchecked")],
+    ["candidates", { attention: [] }, /\|below cost, wash sale\n.*\|below cost\n.*\|$/],
     [
       "candidates",
       both(rows("candidates", { options_listed: null, currency: "EUR" }), () => ({ attention: [] })),
@@ -239,6 +239,8 @@ const CASES = {
     ["accounts", rows("accounts", { ibkr_twr: 0.02 }), "|+2.00%|"],
     ["accounts", rows("accounts", { option_gain: 0 }), "|169||99069|"],
     ["accounts", rows("accounts", { end_value: null }), 0],
+    ["accounts", rows("accounts", { option_gain: 0, end_value: null }, {}), /\|169\|0\|\?\|.*\n.*\|169\|625\|/],
+    ["results", {}, 2],
     ["by_month", copies("by_month", 1, { end_value: 1 }), 0],
     ["by_month", rows("by_month", { end_value: 1 }, { end_value: null }), 2],
     ["by_month", copies("by_month", 2, { end_value: null }), 0],
@@ -343,6 +345,8 @@ const CASES = {
     ["open", rows("campaigns", { shares: 0, short_puts: 1, short_calls: 0 }), "2026-01-05||1 put|400||||-2025|"],
     ["open", rows("campaigns", { dividends: 0 }), "|200|1 call|400|44|53||"],
     ["closed", {}, 0],
+    ["closed", {}, 1, { symbol: "DEEP,SPRD" }],
+    ["reasons", {}, 0],
     ["closed_by_stock", {}, 0, { symbol: "SPRD" }],
     ["closed_by_stock", rows("closed_by_stock", { profit: null }), "|-150|?||?|"],
     ["totals", rows("campaigns", { break_even: null }), 2],
@@ -434,6 +438,7 @@ law("what all answers share names a few, and counts the rest", () => {
     expect.stringMatching(/U10$/),
     "U10 and 1 more",
   ]);
+  expect(some(ids(12), "gap")).toEqual([...ids(10), "And 2 more gaps."]);
   const reasons = [{ reason: "Box", reason_code: "section_missing" }, ...[..."AABCDEF"].map((reason) => ({ reason }))];
   expect(reasonsOf(reasons)).toEqual([..."ABCDE"]);
   expect([daysOf({ from: "A", to: "A" }), omittedLine(0), omittedLine(1).length]).toEqual(["on A", [], 1]);
@@ -457,6 +462,7 @@ law("what all answers share names a few, and counts the rest", () => {
     missing_sections: [
       { section: "trades", account_ids: ids(3) },
       { section: "trades", account_ids: ids(4), unreadable: true },
+      { section: "transfers", account_ids: ids(4) },
     ],
   });
   expect(lines.slice(2)).toEqual([

@@ -61,7 +61,7 @@ export function importFiles(job: Job, paths: string[], force = false): Promise<O
       try {
         const bytes = readSavedStatement(path);
         const { to: as_of } = await importer.statement(bytes, null, force ? "forced" : "arrival");
-        release(bytes);
+        await release(bytes);
         workspace.sources.push({ ...source, outcome: "fetched", as_of, error: null });
       } catch (error) {
         workspace.sources.push({ ...source, outcome: "failed", as_of: null, error: toProblem(error) });

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { getHeapStatistics } from "node:v8";
 import { type Ledger, ROW_LISTS } from "../ledger/ledger.ts";
 import { TAG_START } from "../sources/flex/outline.ts";
@@ -20,9 +21,13 @@ export function fitsInMemory(statement: Buffer, ledger: Ledger): boolean {
 }
 
 /**
- * Gives up bytes that nothing will read again. Old garbage may not be collected before a job's peak, so their memory
- * moves to a new buffer, which goes at once. Small buffers share their memory with others, and are left alone.
+ * Frees bytes that nothing will read again, since the garbage collector may not get to them before a job's peak. They are
+ * sent to a port that closes without reading them. A small buffer shares its memory with others, and is left alone.
  */
-export function release({ buffer, length }: Buffer): void {
-  if (buffer instanceof ArrayBuffer && length === buffer.byteLength) structuredClone(buffer, { transfer: [buffer] });
+export async function release({ buffer, length }: Buffer): Promise<void> {
+  if (!(buffer instanceof ArrayBuffer) || length !== buffer.byteLength) return;
+  const { port1, port2 } = new MessageChannel();
+  port1.postMessage(null, [buffer]);
+  port2.close();
+  await once(port2, "close");
 }

@@ -69,6 +69,13 @@ describe("the time-weighted return", () => {
     });
   });
 
+  test("counts income on the day that it reached the account, though it is dated earlier", () => {
+    const cashTransactions = [cash(D[1], "Dividends", 7, { reportDate: D[3] })];
+    const account = valued("U1", [1000, 1000, 1000, 1007], { cashTransactions });
+    expect(measure([account], { from: DAYS[1], to: DAYS[2] }).totals).toMatchObject({ income: 0, market: 0 });
+    expect(measure([account], { from: DAYS[3], to: DAYS[3] }).totals).toMatchObject({ income: 7, market: 0 });
+  });
+
   test("takes a payment in lieu for income", () => {
     const cashTransactions = [cash(D[1], "Payment In Lieu Of Dividends", 7)];
     const { totals } = measure([valued("U1", [1000, 1010], { cashTransactions })]);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { dividendRecords } from "../../src/analysis/dividends/record.ts";
 import { benchmarkOf } from "../../src/analysis/results/benchmark.ts";
+import { dividendsPerShare } from "../../src/analysis/results/dividends-per-share.ts";
 import { corporateAction, dividend, dividendDue, withholding } from "../support/activity.js";
 import { imported } from "../support/imported.js";
 import { journalOf } from "../support/journal.js";
@@ -15,6 +16,17 @@ const paid = (day, amount, more) => dividend(day, "XYZ", amount, more);
 const stated = (day, each, count = 100, more) =>
   paid(day, each * count, { description: `XYZ USD ${each} PER SHARE`, ...more });
 const split = (day, count) => corporateAction(day, "XYZ", "FS", count, { description: "XYZ SPLIT 2 FOR 1" });
+
+test.each([
+  ["20260709", 0.3],
+  ["20260710", 0.6],
+])("a dividend of 60 that goes ex on 10 July, with a second 100 shares bought on %s, is %s each", (day, perShare) => {
+  const trades = [buy("20260105", 100), buy(day, 100)];
+  const cashTransactions = [paid("20260724", 60, { exDate: "20260710" })];
+  const journal = journalOf([yearOf({ positions: [shares("XYZ", 200)], trades, cashTransactions })]);
+  const [security] = journal.securities().keys();
+  expect(dividendsPerShare(journal, security)).toMatchObject([{ exDate: "2026-07-10", perShare }]);
+});
 
 describe("the calendar", () => {
   const forecast = async (accounts, config) => {

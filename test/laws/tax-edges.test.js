@@ -83,6 +83,23 @@ test("a short sale in euros has its proceeds at the rate of its opening, and its
   expect(cells(form_8949, "proceeds", "cost_basis", "gain")).toEqual([[5500, 5000, 500]]);
 });
 
+test("a washed loss in euros keeps its worth in dollars, whatever the rate when its replacement is sold", async () => {
+  const at = (fxRateToBase, ...rows) => rows.map((row) => ({ ...row, ...EUROS, fxRateToBase }));
+  const rates = euroAt({ 20260302: 1.1, 20260601: 1.1, 20260605: 1.1, 20260901: 1.25 });
+  const replaced = [
+    ...at(1.1, buy("20260605", 100, 40)),
+    ...at(1.25, ...sell("20260901", 60, [100, "20260605", 4000])),
+  ];
+  const { form_8949 } = await taxesOf([
+    { trades: at(1.1, buy("20260302", 100, 50), ...sell("20260601", 40, [100, "20260302", 5000])), rates },
+    { id: "U2", trades: replaced, rates },
+  ]);
+  expect(cells(form_8949, "proceeds", "cost_basis", "code", "adjustment", "gain")).toEqual([
+    [4400, 5500, "W", 1100, 0],
+    [7500, 4400, "B", -1100, 2000],
+  ]);
+});
+
 test("a future in euros has a result and no cost, so only the rate of its close counts", async () => {
   const future = { ...option("DAX"), ...EUROS, symbol: "FDXM", assetCategory: "FUT", multiplier: 5, putCall: "" };
   const trades = [
@@ -158,6 +175,18 @@ describe("an IRA", () => {
     ];
     const taxes = await taxesOf({ ...ROTH, from: "20251201", cashTransactions });
     expect([flows(taxes), amountsOf(taxes, "contribution_year")]).toEqual([[[320, 0, 0]], [300]]);
+  });
+
+  test.each([
+    ["Friday", "20220418", "20220419"],
+    ["Saturday", "20230418", "20230419"],
+    ["Sunday", "20180417", "20180418"],
+    ["Monday", "20240415", "20240416"],
+  ])("takes a contribution for the year before, when 15 April is a %s, until %s", async (_, last, late) => {
+    const year = last.slice(0, 4);
+    const cashTransactions = [deposit(last, 300), deposit(late, 20)];
+    const ask = await imported({ ...ROTH, from: `${year}0101`, cashTransactions });
+    expect(amountsOf(ask("taxes", { period: year }), "contribution_year")).toEqual([300]);
   });
 
   test("has unknown flows without Transfers", async () => {

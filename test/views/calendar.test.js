@@ -55,6 +55,14 @@ test("every kind of event comes soonest first, and an account narrows them", asy
   ]);
 });
 
+test.each([
+  [16, "2027-01-20", []],
+  [17, "2027-01-21", [["2027-01-21", "long_term", "XYZ", 1700, false]]],
+])("a lot that turns long term on 21 January, in a calendar of %s days through %s", async (days, through, events) => {
+  const answer = await calendarOf([{ positions: TAXABLE.positions.slice(0, 2) }], { days });
+  expect([answer.through, brief(answer)]).toEqual([through, events]);
+});
+
 test("a year has four quarterly and twelve monthly dividends on today's shares, and no special one", async () => {
   const months = ["0918", "1016", "1113", "1218"].map((day) =>
     paid("MON", 0.1, `2026${day}`, `2026${Number(day) + 7}`.replace(/^2026(\d{3})$/, "20260$1")),

@@ -23,6 +23,10 @@ export const money = (value: number | null): string =>
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${quantity(count)} ${count === 1 ? noun : plural}`;
 
+/** As in "KO, PEP and 3 more". */
+export const listOf = (names: string[], most = 10): string =>
+  names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+
 /** Returns "Jan 8", adding the year if the date is over ten months from `near` and so could be ambiguous. */
 export function shortDate(day: Day, near: Day): string {
   const isFar = Math.abs(daysBetween(near, day)) > 305;

@@ -68,10 +68,11 @@ export function securityFinder(seen: Iterable<Instrument>, actions: CorporateAct
   const blank = (): Security => ({ symbol: "", currency: null, tickers: new Set(), isStock: false, isWashable: false });
 
   /** Gives a security the name, unless it has a better one. A new contract id is a new security. */
-  function learn(symbol: string, conid: string | null, { currency, asset_class }: Instrument): Security {
+  function learn(symbol: string, conid: string | null, instrument: Instrument): Security {
+    const { currency, asset_class } = instrument;
     const known = conid === null ? byName.get(nameKey(symbol, currency)) : byId.get(conid);
     const security = known ?? blank();
-    security.isStock ||= asset_class === "stock" || asset_class === "fund" || asset_class === "option";
+    security.isStock ||= isShares(instrument) || asset_class === "option";
     security.isWashable ||= security.isStock || asset_class === "bond";
     if (security.symbol === symbol) return security;
     if (!security.symbol || !(placeholders.has(conid) || isPlaceholderSymbol(symbol)))

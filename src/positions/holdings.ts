@@ -52,6 +52,13 @@ export const largestFirst = (a: { value: Amount; symbol: string }, b: { value: A
 const heldIn = (accounts: AccountSnapshot[]): HeldPosition[] =>
   concatenated(accounts.map((account) => account.positions.map((position) => ({ account, position }))));
 
+/** Each position with its value in the totals' currency, ready for `largestFirst`. */
+export const valuedPositions = (accounts: AccountSnapshot[], rateOf: Converter) =>
+  heldIn(accounts).map(({ account, position }) => {
+    const value = convert(position.market_value_base, rateOf(account));
+    return { account, position, symbol: position.symbol, value };
+  });
+
 const converted = (figure: Amount, { account, position }: HeldPosition, rateOf: Converter): Amount =>
   inTotals(figure, account, position, rateOf);
 

@@ -60,7 +60,8 @@ function drawn(sections: Section[], currency: string, roomFor: (name: string) =>
 
 /** Every list gets less room until the whole fits, and says what it left out. */
 export function renderPage(data: Dataset, question: PageQuestion = {}): string {
-  const { head, afterPeriod, accounts, currency, hasLedger, hasPositions, sections } = contentOf(data, question);
+  const { head, afterPeriod, sectionsBeforeWarnings, accounts, currency, hasLedger, hasPositions, sections } =
+    contentOf(data, question);
   const { failures, notices } = noticesOf(head);
   const whose =
     accounts.length > MAX_NAMED ? counted(accounts.length, "account") : accounts.map(accountName).join(", ");
@@ -78,14 +79,12 @@ export function renderPage(data: Dataset, question: PageQuestion = {}): string {
   );
   const method = h("footer", null, h("h2", null, "Method"), [...(hasLedger ? RETURNS_METHOD : []), METHOD].map(note));
   const alerts = hasPositions ? notices : [UNCHECKED, ...notices];
-  // The warnings are of today, so on the page of a past period they go with today's sections.
-  const pastSections = afterPeriod ? sections.findIndex(({ about }) => about === afterPeriod) : 0;
   const maxBytes = sections.some(({ standalone }) => standalone) ? Infinity : MAX_BYTES;
   for (let share = 1; ; share /= 2) {
     const roomFor = (name: string) => Math.floor((ROOM[name] ?? DEFAULT_ROOM) * share);
     const needs = attention(alerts, roomFor("attention"), !head.stale && failures.length === 0, afterPeriod);
     const parts = drawn(sections, currency, roomFor);
-    const main = h("main", null, parts.slice(0, pastSections), needs, parts.slice(pastSections));
+    const main = h("main", null, parts.slice(0, sectionsBeforeWarnings), needs, parts.slice(sectionsBeforeWarnings));
     const page = htmlDocument(title, head.stale_after, [header, main, method]);
     if (Buffer.byteLength(page) < maxBytes || roomFor("positions") === 0) return page;
   }

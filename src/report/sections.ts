@@ -63,6 +63,7 @@ export function contentOf(data: Dataset, given: PageQuestion) {
     ...section,
     about: afterPeriod,
   });
+  const hasParts = ({ parts }: Section) => parts.length > 0;
   const sections = [
     ...(overview && !isPast ? [weekSection(data, account)] : []),
     ...ofPeriod,
@@ -72,10 +73,12 @@ export function contentOf(data: Dataset, given: PageQuestion) {
   return {
     head,
     afterPeriod,
+    /** The warnings are of today, so on the page of a past period they come after that period's sections. */
+    sectionsBeforeWarnings: isPast ? ofPeriod.filter(hasParts).length : 0,
     accounts: scope.accounts,
     currency: journal.currency,
     hasLedger: ledger !== undefined,
     hasPositions: overview !== undefined,
-    sections: sections.filter(({ parts }) => parts.length > 0),
+    sections: sections.filter(hasParts),
   };
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { calendarOf } from "../analysis/calendar/calendar.ts";
 import { type Calendar, calendarSchema } from "../analysis/calendar/schema.ts";
-import { money } from "../model/labels.ts";
+import { listOf, money } from "../model/labels.ts";
 import { select } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
 import { view } from "./shared/view.ts";
@@ -20,8 +20,7 @@ function dividendLine({ totals, through, events }: Calendar): string | false {
 }
 
 function notForecastLine({ not_forecast: symbols }: Calendar): string | false {
-  const more = symbols.length > NAMES_SHOWN ? ` and ${symbols.length - NAMES_SHOWN} more` : "";
-  const names = symbols.slice(0, NAMES_SHOWN).join(", ") + more;
+  const names = listOf(symbols, NAMES_SHOWN);
   return symbols.length > 0 && `No dividend is projected for ${names}: the ledger has fewer than two recent ones.`;
 }
 

@@ -5,9 +5,9 @@ import { list } from "../model/fields.ts";
 import { symbolMatcher } from "../model/instrument.ts";
 import { accountName, counted, money, percent } from "../model/labels.ts";
 import { pick } from "../model/lists.ts";
-import { convert, divide, sum } from "../model/money.ts";
+import { divide, sum } from "../model/money.ts";
 import { REASONS } from "../positions/codes.ts";
-import { largestFirst } from "../positions/holdings.ts";
+import { largestFirst, valuedPositions } from "../positions/holdings.ts";
 import { candidatesOf, nearestLots } from "../positions/options/candidates.ts";
 import { accountSchema } from "../positions/schema/account.ts";
 import { type Candidate, candidateSchema, nearLotSchema } from "../positions/schema/candidate.ts";
@@ -94,13 +94,8 @@ export const coveredCalls = view({
       position.covered_call_reason !== "not_stock" &&
       !position.covered_call_candidate &&
       (question.symbol || position.covered_call_lots !== 0);
-    const others = asked
-      .flatMap((account) =>
-        account.positions.filter(needsReason).map((position) => {
-          const value = convert(position.market_value_base, portfolio.rateOf(account));
-          return { account, position, symbol: position.symbol, value };
-        }),
-      )
+    const others = valuedPositions(asked, portfolio.rateOf)
+      .filter(({ position }) => needsReason(position))
       .sort(largestFirst)
       .map(({ account: { account_id, alias }, position }) => {
         const row = Object.assign({ account_id, alias }, pick(position, ...LOTS, "currency"), {

@@ -4,7 +4,7 @@ import { openLotSchema, openLots } from "../analysis/tax-lots/open-lots.ts";
 import { unseenAccounts } from "../analysis/wash-sales/scope.ts";
 import { addDays } from "../model/dates.ts";
 import { amount, list, text } from "../model/fields.ts";
-import { accountName, counted, money } from "../model/labels.ts";
+import { accountName, counted, listOf, money } from "../model/labels.ts";
 import { commaSeparated, compareText, distinct } from "../model/lists.ts";
 import { plus, toCents, totalOf } from "../model/micros.ts";
 import { END } from "../model/period.ts";
@@ -14,7 +14,7 @@ import type { Dataset } from "../query/dataset.ts";
 import { latestIn } from "../query/portfolio.ts";
 import { select } from "../query/select.ts";
 import { lines, table } from "../render/blocks.ts";
-import { listOf, some } from "./shared/gaps.ts";
+import { some } from "./shared/gaps.ts";
 import { symbol } from "./shared/inputs.ts";
 import { view } from "./shared/view.ts";
 

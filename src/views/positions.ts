@@ -4,9 +4,15 @@ import { amount, keysOf, list, text } from "../model/fields.ts";
 import { ASSET_CLASSES, symbolMatcher } from "../model/instrument.ts";
 import { accountName, counted, instrumentLabel, inWords, money, quantity, symbolLabel } from "../model/labels.ts";
 import { firstBy, pick } from "../model/lists.ts";
-import { type Amount, convert, ratio, sum } from "../model/money.ts";
-import { byGain, detailedHoldingSchema, gainSchema, largestFirst, openGainOf } from "../positions/holdings.ts";
-import type { Converter } from "../positions/rates.ts";
+import { type Amount, ratio, sum } from "../model/money.ts";
+import {
+  byGain,
+  detailedHoldingSchema,
+  gainSchema,
+  largestFirst,
+  openGainOf,
+  valuedPositions,
+} from "../positions/holdings.ts";
 import type { AccountSnapshot } from "../positions/schema/account.ts";
 import { accountSchema } from "../positions/schema/account.ts";
 import { type Position, positionSchema, taxLotSchema } from "../positions/schema/position.ts";
@@ -76,16 +82,8 @@ function output() {
   };
 }
 
-const valued = (accounts: AccountSnapshot[], rateOf: Converter) =>
-  accounts.flatMap((account) =>
-    account.positions.map((position) => {
-      const value = convert(position.market_value_base, rateOf(account));
-      return { account, position, symbol: position.symbol, value };
-    }),
-  );
-
 function rowsOf({ accounts: all, snapshot: { totals }, rateOf }: Portfolio, accounts = all, most = Infinity) {
-  return firstBy(valued(accounts, rateOf), most, largestFirst).map(({ account, position, value }) => {
+  return firstBy(valuedPositions(accounts, rateOf), most, largestFirst).map(({ account, position, value }) => {
     const { account_id, alias, source, as_of } = account;
     const weight = ratio(value, totals.net_liquidation);
     const { cost, gain, gain_on_cost } = openGainOf([{ account, position }], rateOf);

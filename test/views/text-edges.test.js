@@ -1,8 +1,9 @@
 import { expect } from "vitest";
+import { listOf } from "../../src/model/labels.ts";
 import { VIEWS } from "../../src/views/list.ts";
 import { coverageLine, freshnessLine, omittedLine } from "../../src/views/shared/envelope.ts";
 import { daysOf, reasonsOf } from "../../src/views/shared/figures.ts";
-import { gapsBlock, listOf, some } from "../../src/views/shared/gaps.ts";
+import { gapsBlock, some } from "../../src/views/shared/gaps.ts";
 import { ask } from "../../src/views/shared/view.ts";
 import { lawsOf } from "../laws/households.js";
 import { ALL, accountsOf, householdOf } from "../laws/stories.js";

@@ -143,10 +143,9 @@ function coveredPieces(lots: HeldLot[], covers: Cover[], { account }: PositionHi
     while (waiting.length > 0 && (waiting.at(-1)?.openedOn ?? "") <= writtenOn) held.push(waiting.pop() as Piece);
     held = held.filter(({ soldOn, quantity }) => soldOn > writtenOn && quantity > 0).sort(inLine);
     const hasLong = isPut && held.some(isLong);
-    const free = held.filter(
-      (piece) =>
-        (piece.covers.findLast((one) => one.right === right)?.endedOn ?? "") <= writtenOn && !(isPut && isLong(piece)),
-    );
+    const isUncoveredOn = (piece: Piece, day: Day | null) =>
+      (piece.covers.findLast((one) => one.right === right)?.endedOn ?? "") <= (day ?? "");
+    const free = held.filter((piece) => isUncoveredOn(piece, writtenOn) && !(isPut && isLong(piece)));
     let left = cover.shares;
     // Shares that were sold while the option was open were covered only if there were no others.
     for (const outlasts of [true, false]) {
@@ -164,10 +163,8 @@ function coveredPieces(lots: HeldLot[], covers: Cover[], { account }: PositionHi
     // What is left over covers shares that are bought while it is open. An undated option may be younger than they are.
     if (left <= 0 || cover.strike === null || (waiting.at(-1)?.openedOn ?? endedOn) >= endedOn) continue;
     const soon = waiting.splice(countWhile(waiting, ({ openedOn }) => (openedOn ?? "") >= endedOn)).reverse();
-    const isFree = (piece: Piece) =>
-      (piece.covers.findLast((one) => one.right === right)?.endedOn ?? "") <= (piece.openedOn ?? "");
     const taken = takeLots(
-      soon.filter((piece) => piece.quantity > 0 && isFree(piece)),
+      soon.filter((piece) => piece.quantity > 0 && isUncoveredOn(piece, piece.openedOn)),
       left,
       "fifo",
     );

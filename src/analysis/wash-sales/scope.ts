@@ -5,7 +5,7 @@ import { newestStatementDay } from "../../journal/journal.ts";
 import { heldSince } from "../../journal/ledger-start.ts";
 import { reconcile } from "../../journal/reconciliation.ts";
 import { type Day, daysBetween, earlier } from "../../model/dates.ts";
-import { accountName, counted } from "../../model/labels.ts";
+import { accountName, counted, listOf } from "../../model/labels.ts";
 import { distinct } from "../../model/lists.ts";
 import { isNothing } from "../../model/micros.ts";
 import { overlap, type Period } from "../../model/period.ts";
@@ -30,11 +30,7 @@ export interface WashQuestion {
 const NAMES_SHOWN = 5;
 const MAX_LISTED = 20;
 
-function named(searchable: Account[]): string {
-  const names = distinct(searchable).map(accountName);
-  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : "";
-  return names.slice(0, NAMES_SHOWN).join(", ") + more;
-}
+const named = (accounts: Account[]): string => listOf(distinct(accounts).map(accountName), NAMES_SHOWN);
 
 /** Logins deliver at different hours, and a run can fail for a day or two. An account further behind has stopped. */
 const LAG_DAYS = 7;

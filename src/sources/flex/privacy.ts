@@ -8,9 +8,6 @@ const CHARGE = /^(?:other fees|broker fees|commission adjustments|price adjustme
 const WITHIN_IBKR = /^(?:INTERNAL|INTERCOMPANY)$/i;
 const IBKR_ACCOUNT = /^D?[UFI][\d*]+F?$/;
 
-/** The only fields that the archive gives to the functions below. A function that reads another needs it added here. */
-export const DECIDING_FIELDS = new Set<string | undefined>(["conid", "symbol", "type", "account"]);
-
 export const namesInstrument = (row: Row): boolean => (idOf(row.conid) ?? text(row.symbol)) !== null;
 
 /** A fee that is not for an instrument can name the user or an advisor. */

@@ -1,7 +1,7 @@
 import { decodeXML } from "entities";
 import { withoutComments } from "./document.ts";
 import { TAG_START } from "./outline.ts";
-import { DECIDING_FIELDS, isHarmlessCash, isOwnKindOfAccount, namesInstrument } from "./privacy.ts";
+import { isHarmlessCash, isOwnKindOfAccount, namesInstrument } from "./privacy.ts";
 import { type Row, text } from "./rows.ts";
 
 /* Blanks personal fields by their tag and attribute, not by searching for names, so no spelling of a name is missed. */
@@ -23,24 +23,21 @@ const OF_THE_ACCOUNT =
 const OF_A_PERSON =
   /name|memo|comment|reference|address|street|email|phone|payee|merchant|^(?:account|brokerAccount|company|deliveringBroker)$/i;
 
-function isPrivate(tag: string, attribute: string, row: Row): boolean {
+function isPrivate(tag: string, attribute: string, row: () => Row): boolean {
   if (tag === "AccountInformation") return !OF_THE_ACCOUNT.test(attribute);
-  if (tag === "Transfer" && attribute === "account") return !isOwnKindOfAccount(row);
+  if (tag === "Transfer" && attribute === "account") return !isOwnKindOfAccount(row());
   if (!/description/i.test(attribute)) return OF_A_PERSON.test(attribute);
-  if (tag === "CashTransaction") return !isHarmlessCash(row);
-  return /Transfer|Card|Deposit/.test(tag) || !namesInstrument(row);
+  if (tag === "CashTransaction") return !isHarmlessCash(row());
+  return /Transfer|Card|Deposit/.test(tag) || !namesInstrument(row());
 }
 
 const valueIn = (quotedValue = ""): string => decodeXML(quotedValue.slice(1, -1)).trim();
 
 function withoutPrivate(element: string, tag: string): string {
-  const attributes = [...element.matchAll(ATTRIBUTE)];
-  const row: Row = {};
-  for (const match of attributes) if (DECIDING_FIELDS.has(match[1])) row[match[1] ?? ""] = valueIn(match[2]);
-  const hides = (name = "", value = "") => isPrivate(tag, name, row) && text(valueIn(value)) !== null;
-  if (!attributes.some((match) => hides(match[1], match[2]))) return element;
+  const row = (): Row =>
+    Object.fromEntries(Array.from(element.matchAll(ATTRIBUTE), ([, name, value]) => [name, valueIn(value)]));
   return element.replace(ATTRIBUTE, (whole, name: string, value: string) =>
-    hides(name, value) ? `${whole.slice(0, -value.length)}""` : whole,
+    isPrivate(tag, name, row) && text(valueIn(value)) !== null ? `${whole.slice(0, -value.length)}""` : whole,
   );
 }
 

@@ -13,10 +13,6 @@ export const some = (sentences: string[], noun: string): string[] =>
     ? [...sentences.slice(0, MAX_NAMED), `And ${counted(sentences.length - MAX_NAMED, `more ${noun}`)}.`]
     : sentences;
 
-/** The same for names, within one sentence. */
-export const listOf = (names: string[]): string =>
-  names.slice(0, MAX_NAMED).join(", ") + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "");
-
 /** What an answer of the ledger could not see, or could not make agree with IBKR's balances. */
 export function gapsBlock({
   gaps,

@@ -37,8 +37,8 @@ export interface ClosedLot extends BookedLot {
   gain: Micros;
 }
 
-/** The fields that later stages fill in are there from the start, since V8 gives a copy that gains one a shape of its own. */
-const LATER = {
+/** Booking and wash sales fill these in. Every lot has them from the start, since lots with the same fields are read faster. */
+const FILLED_IN_LATER = {
   row: undefined,
   gain: undefined,
   replaced: undefined,
@@ -49,7 +49,11 @@ const LATER = {
 };
 
 export const bookedLot = (quantity: number, opening: Entry | null, paid: Micros): BookedLot =>
-  Object.assign(newLot(quantity, paid, opening?.fill ? opening.date : null), { opening, paid, splitRatio: 1 }, LATER);
+  Object.assign(
+    newLot(quantity, paid, opening?.fill ? opening.date : null),
+    { opening, paid, splitRatio: 1 },
+    FILLED_IN_LATER,
+  );
 
 /** Takes `quantity` from the lots, and adds one of unknown origin for what they lack. */
 export function takeAll(lots: BookedLot[], quantity: number, order: Parameters<typeof takeLots<BookedLot>>[2]) {

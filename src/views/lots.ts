@@ -22,17 +22,17 @@ const MAX_DAYS = 3660;
 
 /** Unknown gains and dates come last. */
 const ORDERS = {
-  loss: (a: ValuedLot, b: ValuedLot) => (a.size ?? Infinity) - (b.size ?? Infinity),
-  gain: (a: ValuedLot, b: ValuedLot) => (b.size ?? -Infinity) - (a.size ?? -Infinity),
+  loss: (a: ValuedLot, b: ValuedLot) => (a.gainInHousehold ?? Infinity) - (b.gainInHousehold ?? Infinity),
+  gain: (a: ValuedLot, b: ValuedLot) => (b.gainInHousehold ?? -Infinity) - (a.gainInHousehold ?? -Infinity),
   date: (a: ValuedLot, b: ValuedLot) => compareText(a.row.opened_on ?? END, b.row.opened_on ?? END),
 };
 
 function totalsOf(lots: ValuedLot[], currency: string) {
   const losing = lots.filter(
-    ({ row, gain, isKnown, canBeSold }) => row.taxable && canBeSold && (!isKnown || (gain ?? -1) < 0),
+    ({ row, gain, isGainKnown, canBeSold }) => row.taxable && canBeSold && (!isGainKnown || (gain ?? -1) < 0),
   );
-  const parts = losing.map(({ gain, washed, isKnown, inHousehold }) =>
-    isKnown ? inHousehold(plus(gain, washed)) : null,
+  const parts = losing.map(({ gain, washed, isGainKnown, inHousehold }) =>
+    isGainKnown ? inHousehold(plus(gain, washed)) : null,
   );
   return {
     currency,
@@ -102,7 +102,7 @@ export const lots = view({
       .sort((a, b) => ORDERS[sort](a, b) || compareText(a.row.symbol, b.row.symbol));
 
     const undated = all.filter(({ row }) => row.taxable && isUndated(row)).length;
-    const unrated = listed.filter(({ row, isKnown }) => row.taxable && row.gain !== null && !isKnown);
+    const withoutRate = listed.filter(({ row, isGainKnown }) => row.taxable && row.gain !== null && !isGainKnown);
     const unseen = unseenAccounts(journal, today).map(accountName);
     const untyped = shown.filter(({ tax_class }) => tax_class === "unknown").map(accountName);
     const notes = [
@@ -110,8 +110,8 @@ export const lots = view({
         `The ledger lacks trades of the last 30 days for ${listOf(unseen)}, so a purchase there may wash a loss that shows no risk.`,
       all.some(({ row }) => row.averaged) &&
         'Some costs are averages, in which a losing lot can hide. Tick "Lot" under Open Positions in the Flex query.',
-      unrated.length > 0 &&
-        `A US return converts a lot's cost at the rate of its purchase, which is not stored for ${listOf(distinct(unrated.map(({ row }) => row.opened_on ?? "undated lots")))}. \`run --from DAY --to DAY\` fetches a day.`,
+      withoutRate.length > 0 &&
+        `A US return converts a lot's cost at the rate of its purchase, which is not stored for ${listOf(distinct(withoutRate.map(({ row }) => row.opened_on ?? "undated lots")))}. \`run --from DAY --to DAY\` fetches a day.`,
       until && undated > 0 && `Left out, with no known day of turning long term: ${counted(undated, "lot")}.`,
       untyped.length > 0 &&
         `Not known to be taxable, and so not in the total: ${listOf(untyped)}. Set \`tax_type\` in the config.`,

@@ -44,7 +44,7 @@ export function outcome(orders: [Order, ...Order[]], unnamed: string): string {
     unnamed,
   );
   const fills = orders.flatMap((order) => (order.gain ? order.fills : []));
-  // IBKR marks its lots as any others, though the gain has both terms however long it was held.
+  // IBKR gives the lots of a Section 1256 contract a term, though its gain is 60/40 however long it was held.
   const termed = fills.filter(({ instrument }) => !isSection1256(instrument));
   const term = result && unanimous(termed.flatMap(({ fill }) => fill.lots.map((lot) => statedTerm(lot, fill.date))));
   const isWashed = orders.some((order) => order.fills.some(({ fill }) => fill.washes.length > 0));

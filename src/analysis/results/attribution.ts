@@ -156,12 +156,12 @@ function fromDifferences(opening: PositionAtClose[], entries: Entry[], closing: 
 /** Adds up the known amounts of each security and source, since a busy year has tens of thousands. */
 function addedUp(account: JournalAccount, parts: Part[][]): Contribution[] {
   const all: Contribution[] = [];
-  const totalOf = memoize((source: Source) =>
+  const runningTotal = memoize((source: Source) =>
     memoize((security: Security | null) => all[all.push({ account, security, source, amount: 0 }) - 1] as Contribution),
   );
   for (const some of parts)
     for (const { security, source, amount, unknown } of some) {
-      const total = amount === null ? undefined : totalOf(source)(security);
+      const total = amount === null ? undefined : runningTotal(source)(security);
       if (total) total.amount = plus(total.amount, amount);
       else all.push({ account, security, source, amount, unknown });
     }

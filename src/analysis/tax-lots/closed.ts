@@ -9,7 +9,7 @@ import { takeLots, termOf, termOfLot } from "../../model/lots.ts";
 import type { Micros } from "../../model/micros.ts";
 import { quantityOf, totalOf } from "../../model/micros.ts";
 import { sideClosed } from "../wash-sales/match.ts";
-import { onlyCertain, unratedDay } from "../wash-sales/replacements.ts";
+import { missingRateOf, onlyCertain } from "../wash-sales/replacements.ts";
 import { mayBeWashed } from "../wash-sales/stocks.ts";
 import { isLongTermLoss, taxLotsByHistory } from "./tax-lots.ts";
 
@@ -21,7 +21,7 @@ export interface ClosedTaxLot extends Lot {
   /** The part of its loss that a wash sale disallows, beyond what IBKR has disallowed. */
   disallowed: number;
   /** A day whose missing rate leaves `carriedIn` unknown in dollars. */
-  unrated?: Day;
+  rateMissingOn?: Day;
   brokerTerm: Term | null;
   term: Term | null;
 }
@@ -89,7 +89,7 @@ export function closedTaxLots(journal: Journal, entry: Entry): ClosedTaxLot[] | 
       gain,
       carriedIn,
       disallowed,
-      unrated: unratedDay(lot),
+      rateMissingOn: missingRateOf(lot),
       brokerTerm,
       term,
     };

@@ -33,7 +33,7 @@ import { usAccountsOf } from "../wash-sales/jurisdiction.ts";
 import { isPurchase } from "../wash-sales/match.ts";
 import type { Purchase } from "../wash-sales/purchases.ts";
 import { purchasesAround } from "../wash-sales/purchases.ts";
-import { unratedDay } from "../wash-sales/replacements.ts";
+import { missingRateOf } from "../wash-sales/replacements.ts";
 import type { HypotheticalSale, OpenLot, WashedPart } from "../wash-sales/what-if.ts";
 import { washedBy } from "../wash-sales/what-if.ts";
 import { firstClearDay, windowAround } from "../wash-sales/window.ts";
@@ -78,9 +78,9 @@ export interface ValuedLot {
   /** In the lot's currency. In a US account it has the change in the rate since the purchase, if that is known. */
   gain: Micros;
   /** The same in the household's currency. */
-  size: Micros;
-  /** Its gain on a return is known. Otherwise `gain` only serves to sort it. */
-  isKnown: boolean;
+  gainInHousehold: Micros;
+  /** Its gain on a tax return is known. Otherwise `gain` only serves to sort it. */
+  isGainKnown: boolean;
   /** False for granted shares that have not vested. */
   canBeSold: boolean;
   /** The part of its loss that would be washed if all losing lots were closed together. */
@@ -138,7 +138,7 @@ function lotsOfPosition(journal: Journal, account: AccountSnapshot, position: Po
     const gain = less(proceeds, basis);
     // A future has a result and no cost, so one rate serves.
     const bought = currency === USD || notional !== null ? priced : lot.openedOn && atClose(currency, lot.openedOn);
-    const paid = bought && !lots.some(unratedDay) ? inDollars(basis, bought) : null;
+    const paid = bought && !lots.some(missingRateOf) ? inDollars(basis, bought) : null;
     const dollarGain = isAmerican ? less(inDollars(proceeds), paid) : null;
     const taxedGain = (currency === USD ? null : fromDollars(dollarGain)) ?? gain;
     const longTermOn = isMarked || isShort ? null : longTermDayOf(lot);
@@ -173,12 +173,12 @@ function lotsOfPosition(journal: Journal, account: AccountSnapshot, position: Po
       scale: position.option ? (position.multiplier ?? 100) : 1,
     };
     const inHousehold = (amount: Micros) => journal.rates.convert(amount, priced);
-    const isKnown = (isAmerican ? dollarGain : gain) !== null;
+    const isGainKnown = (isAmerican ? dollarGain : gain) !== null;
     return {
       row,
       gain: taxedGain,
-      size: inHousehold(taxedGain),
-      isKnown,
+      gainInHousehold: inHousehold(taxedGain),
+      isGainKnown,
       canBeSold,
       washed: 0,
       inHousehold,

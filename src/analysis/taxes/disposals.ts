@@ -38,7 +38,7 @@ export interface Disposal {
 export const reportedGain = ({ brokerGain, currencyGain }: Disposal): Micros => plus(brokerGain, currencyGain);
 
 type Lot = Pick<Piece, "realized" | "cost" | "quantity" | "openedOn" | "heldSince" | "term"> &
-  Partial<Pick<Disposal, "disallowed" | "carriedIn" | "hasNewTerm">> & { unrated?: Day };
+  Partial<Pick<Disposal, "disallowed" | "carriedIn" | "hasNewTerm">> & { rateMissingOn?: Day };
 
 function disposalOf(journal: Journal, { entry, closedOn, unknown }: Realized, lot: Lot): Disposal {
   const { realized, cost = null, quantity = null, openedOn = null, disallowed = 0 } = lot;
@@ -58,8 +58,8 @@ function disposalOf(journal: Journal, { entry, closedOn, unknown }: Realized, lo
       ? partOf(entry.proceeds, quantity ?? 0, -entry.quantity)
       : null;
   const proceeds = (quantity ?? 0) < 0 ? atOpening(less(0, cost)) : atSale(plus(cost, realized) ?? received);
-  const carriedIn = lot.unrated ? null : lot.carriedIn ? atOpening(lot.carriedIn) : 0;
-  const rateDay = lot.unrated ?? openedOn;
+  const carriedIn = lot.rateMissingOn ? null : lot.carriedIn ? atOpening(lot.carriedIn) : 0;
+  const rateDay = lot.rateMissingOn ?? openedOn;
   const noRate = (): Unknown =>
     rateDay
       ? { code: "no_rate", account_id: account.account_id, date: rateDay, from: currency, to: USD }
@@ -87,7 +87,7 @@ function disposalsOfEntry(journal: Journal, rows: [Realized, ...Realized[]]): Di
   const lots = rows.every(({ realized }) => realized !== null) && closedTaxLots(journal, first.entry);
   if (!lots) return rows.map((row) => disposalOf(journal, row, row.piece));
   const adjusted = lots.map(
-    ({ gain, quantity, cost, openedOn, heldSince, term, brokerTerm, disallowed, carriedIn, unrated }) =>
+    ({ gain, quantity, cost, openedOn, heldSince, term, brokerTerm, disallowed, carriedIn, rateMissingOn }) =>
       disposalOf(journal, first, {
         realized: gain,
         quantity: -Math.sign(first.entry.quantity) * quantity,
@@ -97,7 +97,7 @@ function disposalsOfEntry(journal: Journal, rows: [Realized, ...Realized[]]): Di
         term,
         disallowed,
         carriedIn,
-        unrated,
+        rateMissingOn,
         hasNewTerm: term !== brokerTerm,
       }),
   );

@@ -92,7 +92,7 @@ export function taxesOf(journal: Journal, scope: Scope): Coverage & Taxes {
     .entries()
     .filter((one) => isWithin(days, one.date) && chosen.has(one.account) && !one.cancellation);
   const { moved, doubtful } = januaryDividends(journal, withJanuary);
-  // What is moved leaves this year if it was paid in it, and joins it if it was paid in the next.
+  // A moved dividend of this January goes to last year, and one of next January comes into this year.
   const entries = withJanuary.filter((one) => one.date <= scope.period.to !== moved.has(one));
   const [unpaid] = taxable.accounts.flatMap((one) => unpaidFundDividend(journal, one, days.from.slice(0, 4)) ?? []);
 

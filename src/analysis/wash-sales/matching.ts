@@ -14,7 +14,7 @@ import { doubtAbout, lookalikes } from "./doubts.ts";
 import type { Loss, Match, SoldLot } from "./match.ts";
 import { isDisposal, isIra, isPurchase, isSameOrder, sideClosed, sideOpened } from "./match.ts";
 import type { Acquisition } from "./replacements.ts";
-import { acquired, inherit, onlyCertain, shareCounter, unratedDay, withAdjustments } from "./replacements.ts";
+import { acquired, inherit, missingRateOf, onlyCertain, shareCounter, withAdjustments } from "./replacements.ts";
 import { earliestOf, queueOf, windowAround } from "./window.ts";
 
 const isOpening = (entry: BookedEntry): boolean => !!entry.fill && entry.opened > 0;
@@ -33,10 +33,10 @@ export function matchLosses(entries: BookedEntry[], similar: BookedEntry[], rate
     const basis = atOtherRate(taxBasis(lot), rates.ofCost(lot.openedOn), rates.ofTrade(sale));
     return less(basis, plus(lot.cost, lot.gain));
   }
-  function unratedIn({ sale, lot }: Loss): Day | undefined {
+  function missingRateIn({ sale, lot }: Loss): Day | undefined {
     if (!rates) return undefined;
     if (!rates.ofCost(lot.openedOn)) return lot.openedOn ?? sale.date;
-    return rates.ofTrade(sale) ? unratedDay(lot) : sale.date;
+    return rates.ofTrade(sale) ? missingRateOf(lot) : sale.date;
   }
   const matches: Match[] = [];
   const losses: Loss[] = [];
@@ -139,7 +139,7 @@ export function matchLosses(entries: BookedEntry[], similar: BookedEntry[], rate
         isBeyondBroker: byBroker,
         heldSince: carried ? heldSince : null,
         isDoubtful: !isCertain,
-        unrated: unratedIn(loss),
+        rateMissingOn: missingRateIn(loss),
       });
       matches.push({ loss, replacement: entry, shares, amount, flag, isCertain, carried });
       if (!isCertain) continue;

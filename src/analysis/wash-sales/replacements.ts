@@ -22,8 +22,8 @@ export interface BasisAdjustment {
   heldSince: Day | null;
   /** Whether the loss was washed at all takes judgement. */
   isDoubtful: boolean;
-  /** A day without a rate, for want of which the loss is not known in dollars. */
-  unrated?: Day;
+  /** A day whose exchange rate is not stored, so that the loss is not known in dollars. */
+  rateMissingOn?: Day;
 }
 
 /** Shares or options that were opened, and so can replace something. Its sizes are in today's shares. */
@@ -53,8 +53,8 @@ export function inherit(lot: Adjusted<Lot>, loss: Micros): void {
 }
 
 /** The day whose missing rate leaves what was carried into a lot unknown in dollars. */
-export const unratedDay = ({ washedLoss, replaced }: Adjusted<Lot>): Day | undefined =>
-  washedLoss ? replaced?.unrated : undefined;
+export const missingRateOf = ({ washedLoss, replaced }: Adjusted<Lot>): Day | undefined =>
+  washedLoss ? replaced?.rateMissingOn : undefined;
 
 /** The lot without what a doubtful match carried into it. */
 export const onlyCertain = <Some extends Adjusted<Lot>>(lot: Some): Some =>

@@ -148,9 +148,9 @@ function campaignOf(
 const campaignsByStock = (journal: Journal) =>
   memoize((security: Security) => {
     const { entries = [], held = [] } = journal.securities().get(security) ?? {};
-    const hasOptions =
+    const mayHaveSoldOption =
       entries.some(isOptionEntry) || held.some(({ position, holding }) => position !== SHARES && holding.quantity < 0);
-    return (security.isStock && hasOptions ? journal.book(security).histories : []).flatMap((history) =>
+    return (security.isStock && mayHaveSoldOption ? journal.book(security).histories : []).flatMap((history) =>
       cyclesOf(history.entries)
         .filter(({ soldOption }) => soldOption)
         .map((cycle) => {

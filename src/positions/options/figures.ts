@@ -17,18 +17,18 @@ export const hasLapsed = ({ expired_out_by }: Partial<Pick<Option, "expired_out_
 
 export const isOption = (position: Position): position is OptionPosition => position.option !== null;
 
-/** Read as pence, a strike of at most five share prices would be a twentieth of the price or less, and none such is listed. */
-const MOST_SHARE_PRICES = 5;
+/** A strike of up to five times the share price is in pounds. In pence it would be 5% of that price or less, and none is so low. */
+const MAX_STRIKE_TO_PRICE = 5;
 
 /**
  * London quotes in pence, and IBKR states shares and costs in pounds. A strike is known to be in pounds if it is near
- * the shares' price, or if it is a put's and would in pence be less than the premium, which no put's strike is.
+ * the shares' price. So is a put's strike that in pence would be below its premium, since no put costs more than its strike.
  */
 export function mayBeInPence(holding: Holding, sharePrice?: Amount): boolean {
   const { currency, option, asset_class, cost_basis, quantity, multiplier } = holding;
   if (currency !== "GBP" || asset_class !== "option" || !option?.strike) return false;
   const premium = option.right === "put" ? divide(cost_basis, times(quantity, multiplier), 6) : null;
-  return option.strike > (sharePrice ?? 0) * MOST_SHARE_PRICES && option.strike / 100 >= (premium ?? 0);
+  return option.strike > (sharePrice ?? 0) * MAX_STRIKE_TO_PRICE && option.strike / 100 >= (premium ?? 0);
 }
 
 /** What the assignment of one contract pays. The multiplier sets it, not the deliverable, for an adjusted contract too. */
